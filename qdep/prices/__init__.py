@@ -1,0 +1,1 @@
+"""Price files, returns, volatility and the sample data."""
