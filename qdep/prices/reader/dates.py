@@ -1,0 +1,264 @@
+"""Dates as people write them. One spelling of the day must fit every row of a table."""
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import UTC, date, datetime
+
+import numpy as np
+import pandas as pd
+
+from qdep.prices.reader.vocabulary import english_months, tidy
+
+# Each count of time since an origin: its unit, its origin and its largest value.
+_COUNTS = {
+    "excel": ("D", "1899-12-30", 100_000),
+    "epoch_s": ("s", "unix", 9e9),
+    "epoch_ms": ("ms", "unix", 9e12),
+    "epoch_us": ("us", "unix", 9e15),
+    "epoch_ns": ("ns", "unix", 9e18),
+}
+_YEAR, _MONTH = r"(?:1[7-9]|2[01])\d\d", r"(?:0[1-9]|1[0-2])"
+_DIGIT_FORMATS = {
+    _YEAR: "%Y",
+    _YEAR + _MONTH: "%Y%m",
+    _YEAR + _MONTH + r"[0-3]\d": "%Y%m%d",
+    r"(?:19|20)\d\d" + _MONTH + r"[0-3]\d{5}": "%Y%m%d%H%M",
+    r"(?:19|20)\d\d" + _MONTH + r"[0-3]\d{7}": "%Y%m%d%H%M%S",
+    r"[3-6]\d{4}(?:\.\d+)?": "excel",  # from 1982, clear of SAS and Stata's count from 1960
+    r"\d{9,10}(?:\.\d+)?": "epoch_s",
+    r"\d{12,13}(?:\.0)?": "epoch_ms",
+    r"\d{15,16}": "epoch_us",
+    r"\d{18,19}": "epoch_ns",
+}
+# The parts of a day (Y four digits, n one or two, b a month's name), and what they may mean.
+_ORDERS = {
+    "Ynn": ["Ymd"],
+    "nnY": ["dmY", "mdY"],
+    "nnn": ["dmy", "mdy", "ymd"],
+    "Ybn": ["Ybd"],
+    "nbY": ["dbY"],
+    "bnY": ["bdY"],
+    "nbn": ["dby"],
+    "bnn": ["bdy"],
+    "Yn": ["Ym"],
+    "nY": ["mY"],
+    "Yb": ["Yb"],
+    "bY": ["bY"],
+    "bn": ["by"],
+}
+_PART = re.compile(r"\d+|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec")
+_BETWEEN_PARTS = re.compile(r"(?:[-/., M年月日년월일]| de )*")
+CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
+_OFFSET = r" ?(?:(?:UTC|GMT)?[+-]\d\d(?::?\d\d)?|Z|UTC|GMT)$"
+_STAMP = re.compile(rf"(?P<day>.+?)(?:(?P<gap>T|,? ){CLOCK}(?P<offset>{_OFFSET})?)?")
+_CLOCKS = ("%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p")
+_EXAMPLE = datetime(2001, 2, 3, tzinfo=UTC)
+# Daily stamps may be this close: an early close, or a change of the clocks.
+_SHORTEST_DAY = np.timedelta64(18, "h")
+
+
+def check_format(date_format: str) -> None:
+    if date_format in _COUNTS:
+        return
+    # Without a year, strptime would put every row in 1900.
+    with suppress(ValueError, TypeError, re.error):
+        if datetime.strptime(_EXAMPLE.strftime(date_format), date_format).year == _EXAMPLE.year:
+            return
+    raise ValueError(
+        'date_format must be a strptime format with a year, such as "%d/%m/%Y", '
+        f"or one of {', '.join(_COUNTS)}, got {date_format!r}"
+    )
+
+
+def possible_formats(cell: str, date_format: str | None = None) -> list[str]:
+    """Return the formats that the day in a cell may have, judged by its shape."""
+    if date_format in _COUNTS:
+        return [date_format] if re.fullmatch(r"-?\d+(\.\d+)?", cell) else []
+    if date_format is not None:
+        with suppress(ValueError):
+            datetime.strptime(cell, date_format)
+            return [date_format]
+        return [date_format] if possible_formats(cell) else []
+
+    stamp = _STAMP.fullmatch(english_months(cell)) if len(cell) < 64 else None
+    if stamp is None:
+        return []
+    day = stamp["day"]
+    if re.fullmatch(r"\d+(\.\d+)?", day):
+        for pattern, digit_format in _DIGIT_FORMATS.items():
+            if re.fullmatch(pattern, day):
+                return [digit_format]
+    before, *after = _PART.split(day)
+    if before or not all(map(_BETWEEN_PARTS.fullmatch, after)) or day.count(",") > 1:
+        return []
+    shape = "".join(map(_shape_of, _PART.findall(day)))
+    return [
+        "".join(f"%{code}{mark}" for code, mark in zip(order, after, strict=True))
+        for order in _ORDERS.get(shape, [])
+    ]
+
+
+def _shape_of(part: str) -> str:
+    if part.isalpha():
+        return "b"
+    return "n" if len(part) <= 2 else "Y" if re.fullmatch(_YEAR, part) else "?"
+
+
+def is_count(formats: list[str]) -> bool:
+    return formats[0] in _COUNTS
+
+
+def readings(
+    cells: pd.Series, first: str, date_format: str | None
+) -> tuple[dict[str, pd.Series], pd.Series | None]:
+    """Parse a column in each format that fits best, with NaT where a cell does not fit.
+
+    Returns the local times by format, and the UTC offsets if the `first` cell has one.
+    """
+    if cells.dtype.kind == "M":
+        local = cells.dt.tz_localize(None)
+        return {"stored": local}, local - cells.dt.tz_convert(None) if cells.dt.tz else None
+    formats = possible_formats(first, date_format)
+    if is_count(formats):
+        return {formats[0]: _from_count(cells, formats[0], guessed=date_format is None)}, None
+
+    cells = cells.astype(str)
+    if "%b" in formats[0] and date_format is None:
+        cells = _map_distinct(cells, lambda cell: english_months(tidy(cell)))
+    stamp = _STAMP.fullmatch(english_months(first))
+    offsets = None
+    if stamp and stamp["offset"]:
+        offsets = _map_distinct(cells.str[-8:], _offset_of).astype("timedelta64[s]")
+        cells = cells.str.replace(_OFFSET, "", regex=True).where(offsets.notna(), "")
+    gap = stamp["gap"] if stamp else None
+
+    sample = cells.iloc[:: len(cells) // 500 + 1]
+    misfits = {day: _parse(sample, day, gap).isna().sum() for day in formats}
+    best = [day for day in formats if misfits[day] == min(misfits.values())]
+    return {day: _parse(cells, day, gap) for day in best}, offsets
+
+
+def _map_distinct(cells: pd.Series, function: Callable[[str], object]) -> pd.Series:
+    positions, distinct = pd.factorize(cells.fillna(""))
+    return pd.Series([function(cell) for cell in distinct]).take(positions).set_axis(cells.index)
+
+
+def _offset_of(ending: str) -> pd.Timedelta | None:
+    offset = re.search(r"(?:([+-])(\d\d):?(\d\d)?|Z|UTC|GMT) *$", ending)
+    if offset is None:
+        return None
+    size = pd.Timedelta(hours=int(offset[2] or 0), minutes=int(offset[3] or 0))
+    return -size if offset[1] == "-" else size
+
+
+def _from_count(cells: pd.Series, kind: str, *, guessed: bool) -> pd.Series:
+    unit, origin, high = _COUNTS[kind]
+    counts = pd.to_numeric(cells, errors="coerce")
+    # A count with far fewer digits than the first is in another unit, or cut short.
+    fits = counts.between(high / 100 if guessed else -high, high)
+    stamps = pd.to_datetime(counts[fits], unit=unit, origin=origin).reindex(cells.index)
+    return stamps.dt.round("s") if kind == "excel" else stamps
+
+
+def _parse(cells: pd.Series, day: str, gap: str | None) -> pd.Series:
+    """Parse one spelling of the day. Writers drop zero seconds or midnight, so the clock varies."""
+    day = day.removesuffix("%z").rstrip()
+    formats = [day]
+    if "%H" not in day and "%I" not in day:
+        timed = [f"{day}{gap or ' '}{clock}" for clock in _CLOCKS]
+        formats = [*timed, day] if gap else [day, *timed]
+
+    stamps = _strptime(cells, formats[0])
+    left = cells[stamps.isna()].dropna().map(tidy)
+    for spelling in formats:
+        if left.empty:
+            break
+        found = _strptime(left, spelling).dropna()
+        stamps.loc[found.index] = found
+        left = left.drop(found.index)
+
+    if "%y" in day:
+        future = stamps.dt.year > date.today().year + 1
+        stamps = stamps.mask(future, stamps - pd.DateOffset(years=100))
+    return stamps
+
+
+def _strptime(cells: pd.Series, spelling: str) -> pd.Series:
+    # pandas reads these two words as the present moment in any format.
+    stamps = pd.to_datetime(cells, format=spelling, errors="coerce").astype("datetime64[us]")
+    misread = cells.isin(["now", "today"])
+    if spelling in _DIGIT_FORMATS.values():  # strptime would take 2020113 for a whole date
+        misread |= cells.str.len() != len(_EXAMPLE.strftime(spelling))
+    return stamps.mask(misread) if misread.any() else stamps
+
+
+def settle_format(options: Mapping[str, pd.Series], cells: pd.Series) -> str:
+    """Return the one format that fits every cell."""
+    fitting = {day: stamps for day, stamps in options.items() if stamps.notna().all()}
+    if not fitting:
+        day = min(options, key=lambda day: options[day].isna().sum())
+        raise not_a_date(cells, options[day].isna().idxmax(), day)
+
+    # 15/01/20 also reads year first, but then the year changes with every row.
+    if len(fitting) > 1:
+        years = {day: stamps.dt.year.nunique() for day, stamps in fitting.items()}
+        fewest = min(years.values())
+        fitting = {d: s for d, s in fitting.items() if years[d] == fewest or d[:2] != "%y"}
+
+    (day, stamps), *others = fitting.items()
+    for other_day, other_stamps in others:
+        if not stamps.equals(other_stamps):
+            line = (stamps != other_stamps).idxmax()
+            raise ValueError(
+                f"line {line}: {cells[line]!r} may be {stamps[line]:%Y-%m-%d} or "
+                f"{other_stamps[line]:%Y-%m-%d}, and no other date tells; "
+                f'pass date_format="{day}" or date_format="{other_day}"'
+            )
+    if "%y" in day and (leaps := stamps.dt.year.diff().abs() > 50).any():
+        raise ValueError(
+            f"line {leaps.idxmax()}: two-digit years span a century; save them with four digits"
+        )
+    return day
+
+
+def not_a_date(cells: pd.Series, line: int, day: str) -> ValueError:
+    cell = "" if pd.isna(cells[line]) else str(cells[line])
+    return ValueError(
+        f"line {line}: {cell[:40]!r} is not a date of the form {day}; "
+        "correct the line or pass date_format="
+    )
+
+
+def parse_clocks(cells: pd.Series) -> pd.Series:
+    """Return a column of times of day, such as 9:30, 09:30:00 or 093000, as time spans."""
+    positions, distinct = pd.factorize(cells.fillna(""))
+    clocks = pd.Series([tidy(str(cell)) for cell in distinct], dtype=object)
+    digits = clocks.str.isdigit()
+    width = 6 if clocks[digits].str.len().max() > 4 else 4
+    clocks[digits] = clocks[digits].str.zfill(width).str.replace(r"(..)(?=.)", r"\1:", regex=True)
+    spans = _parse("2000-01-01 " + clocks, "%Y-%m-%d", " ") - pd.Timestamp("2000-01-01")
+    spans = spans.mask(clocks == "").take(positions).set_axis(cells.index)
+    if spans.isna().any():
+        line = spans.isna().idxmax()
+        raise ValueError(f"line {line}: {cells[line]!r} is not a time of day; correct the line")
+    return spans
+
+
+def to_index(local: pd.Series, offsets: pd.Series | None) -> tuple[pd.DatetimeIndex, list[str]]:
+    """Return daily stamps as their local date and intraday ones as their instant, with notes."""
+    stamps, notes = pd.DatetimeIndex(local, name="date"), []
+    if _is_daily(stamps[:1000]) and _is_daily(stamps):
+        if not stamps.is_normalized:
+            notes.append("one stamp a day: time of day dropped")
+        stamps = stamps.normalize()
+    elif offsets is not None:
+        stamps = (stamps - offsets.to_numpy()).tz_localize("UTC")
+        notes.append("times converted to UTC")
+    usual = stamps.as_unit(pd.to_datetime(["2000-01-01"]).unit)  # it differs between versions
+    return usual if (usual == stamps).all() else stamps, notes
+
+
+def _is_daily(stamps: pd.DatetimeIndex) -> bool:
+    distinct = stamps.unique().sort_values()
+    return distinct.normalize().is_unique and (np.diff(distinct) >= _SHORTEST_DAY).all()

@@ -1,0 +1,118 @@
+"""Numbers as people write them: decimal marks, thousands marks, signs and missing codes."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import SupportsFloat
+
+import numpy as np
+import pandas as pd
+
+from qdep.prices.reader.vocabulary import MISSING, tidy
+
+_UNIT = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₿%]|USD|EUR|GBP|JPY|CHF|CAD|AUD|CNY|HKD|INR|SEK|NOK|PLN|kr|zł"
+_UNITS = re.compile(rf" ?(?:{_UNIT}) ?")
+_SPACERS = " '\N{RIGHT SINGLE QUOTATION MARK}"
+_THOUSANDS = {".": "," + _SPACERS, ",": "." + _SPACERS}
+_NUMBER = {
+    # Groups of two before the last one are Indian: 1,23,456.
+    decimal: re.compile(
+        rf"[+-]?(?=[{decimal}]?\d)(?:\d*|[1-9]\d{{0,2}}(?:[{marks}]\d{{2,3}})*[{marks}]\d{{3}})"
+        rf"(?:[{decimal}]\d*)?(?:[eE][+-]?\d+)?"
+    )
+    for decimal, marks in _THOUSANDS.items()
+}
+_TO_PYTHON = {decimal: str.maketrans(decimal, ".", marks) for decimal, marks in _THOUSANDS.items()}
+
+
+def _bare(cell: str) -> str:
+    """Strip the currency or percent sign, and turn an accountant's brackets into a minus."""
+    bare = _UNITS.sub("", cell).replace("\N{MINUS SIGN}", "-")
+    return f"-{bare[1:-1]}" if bare.startswith("(") and bare.endswith(")") else bare
+
+
+def _marks_that_fit(cell: str) -> str:
+    bare = _bare(cell)
+    return "".join(decimal for decimal, number in _NUMBER.items() if number.fullmatch(bare))
+
+
+def is_number(cell: str) -> bool:
+    return bool(_marks_that_fit(cell))
+
+
+def is_word(cell: str) -> bool:
+    return cell not in MISSING and not is_number(cell)
+
+
+def vote_on_decimal(cells: Iterable[str]) -> str | None:
+    """Return the mark that most of the telling cells use. ``1.234`` and ``12`` tell nothing."""
+    votes = Counter(map(_marks_that_fit, set(cells)))
+    if not votes["."] and not votes[","]:
+        return None
+    return "." if votes["."] >= votes[","] else ","
+
+
+def decide_decimal(columns: list[pd.Series]) -> str:
+    """Return the decimal mark of whole columns of text, or raise if it matters and is open."""
+    lines = {
+        tidy(cell): line
+        for column in columns
+        for line, cell in column.drop_duplicates().items()
+        if isinstance(cell, str)
+    }
+    if decimal := vote_on_decimal(lines):
+        return decimal
+    for cell, line in lines.items():
+        if is_number(cell) and re.search("[.,]", cell):
+            raise ValueError(
+                f"line {line}: the mark in {cell!r} may be a decimal or a thousands mark; "
+                'pass decimal="." or decimal=","'
+            )
+    return "."
+
+
+def stated_missing_codes(notes: Iterable[str]) -> list[str]:
+    """Return the codes in a note such as "Missing data are indicated by -99.99 or -999"."""
+    codes = []
+    for note in notes:
+        if statement := re.search(r"missing.*?(?:[:=]|\bby\b|\bas\b)(.*)", note, re.I):
+            # Any other number here is as likely a count of the missing values.
+            codes += re.findall(r"-\d+(?:[.,]\d+)?|\b9{3,}(?:[.,]9+)?\b|\b[A-Z]+\b", statement[1])
+    return codes
+
+
+def _to_float(cell: object, decimal: str, codes: Collection[str]) -> float:
+    """Return the value of a cell, NaN if it is missing, and infinity if it is no number."""
+    if isinstance(cell, str):
+        text = tidy(cell)
+        bare = _bare(text)
+        if _NUMBER[decimal].fullmatch(bare):
+            return float(bare.translate(_TO_PYTHON[decimal]))
+        return np.nan if text in MISSING or text in codes or bare == "-" else np.inf
+    # pandas has parsed some stretches of a long column itself; Parquet may hold a Decimal.
+    return float(cell) if isinstance(cell, SupportsFloat) and type(cell) is not bool else np.inf
+
+
+def parse_numbers(cells: pd.Series, decimal: str, codes: Collection[str]) -> pd.Series:
+    """Return a column, indexed by line and named by its label, as float64."""
+    if cells.dtype.kind in "fiu":
+        values = cells.astype("float64")
+    else:
+        positions, distinct = pd.factorize(cells)
+        parsed = [_to_float(cell, decimal, codes) for cell in distinct.tolist()]
+        values = pd.Series(np.array([*parsed, np.nan])[positions], index=cells.index)
+
+    stray = np.isinf(values)
+    if stray.any():
+        line = stray.idxmax()
+        cell = tidy(str(cells[line]))
+        remedy = (
+            f"the decimal mark was taken to be {decimal!r}; correct the cell or pass decimal="
+            if is_number(cell)
+            else "correct the cell, or pick other columns with columns="
+        )
+        raise ValueError(
+            f"line {line}, column {cells.name!r}: {cell[:40]!r} is not a number; {remedy}"
+        )
+    coded = [_to_float(code, decimal, ()) for code in codes]
+    return values.mask(values.isin(coded)) if coded else values

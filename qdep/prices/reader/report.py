@@ -1,0 +1,144 @@
+"""What was read from a file, what was skipped, and how the prices look."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+_MOVES_SHOWN = 3
+_STATISTICS = (
+    *("field", "values", "first", "last", "missing", "longest_gap", "gap_ends"),
+    *("not_positive", "zero_returns", "largest_move", "move_date"),
+)
+
+
+class Origin(NamedTuple):
+    """The asset that a column of prices belongs to, and the label that it had in the file."""
+
+    asset: str
+    field: str
+
+
+def listing(items: Iterable[object], limit: int = 8) -> str:
+    """Return the first items, separated by commas, and a count of the rest."""
+    names = [str(item) for item in items]
+    rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + rest
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class FileReport:
+    """The prices in one file, and the choices made in reading them.
+
+    Attributes
+    ----------
+    path : Path
+    prices : DataFrame
+        As `read_prices` returns them. It has no columns if none was asked for from this file.
+    origins : tuple of (asset, field)
+        For each column of `prices`, its asset and the label of its column in the file.
+    layout : {"wide", "fields", "long"}
+        A column an asset; a column a field such as Open or Close; or a row a date and ticker.
+    sheet : str or None
+        The worksheet, or the member of the zip.
+    separator, decimal, date_format : str
+    unused : tuple of str
+        The labels of the columns that were not read.
+    notes : tuple of str
+        Lines that were skipped, and anything else that was not taken as written.
+    """
+
+    path: Path
+    prices: pd.DataFrame
+    origins: tuple[Origin, ...]
+    layout: str
+    sheet: str | None
+    separator: str
+    decimal: str
+    date_format: str
+    unused: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    def headline(self) -> str:
+        """Return one line that says what was read and what was skipped."""
+        if self.prices.empty:
+            return f"{self.path}: nothing picked"
+        read = listing(self.prices.columns)
+        if self.layout != "wide":
+            read += f" from {listing(dict.fromkeys(origin.field for origin in self.origins))}"
+        first, last = map(_stamp, self.prices.index[[0, -1]])
+        rows = f"{self.path}: {read}; {len(self.prices):,} rows, {first} to {last}"
+        return "; ".join([rows, *self.notes])
+
+    def to_frame(self) -> pd.DataFrame:
+        """Describe each column of prices in a row.
+
+        Returns
+        -------
+        DataFrame
+            ``field``; the number of ``values``; the ``first`` and ``last`` date that has one;
+            the rows ``missing`` between those; the ``longest_gap`` between two values and the
+            date on which that ``gap_ends``; the number of values that are ``not_positive``;
+            the share of ``zero_returns``; and the ``largest_move``, as a simple return from a
+            positive price, with its ``move_date``.
+        """
+        rows = [
+            {"field": origin.field, **_describe(prices)}
+            for origin, (_, prices) in zip(self.origins, self.prices.items(), strict=True)
+        ]
+        return pd.DataFrame(rows, index=self.prices.columns.rename("column"), columns=_STATISTICS)
+
+    def summary(self) -> str:
+        """Return the choices, the skipped lines and `to_frame` as text."""
+        choices = [f"{self.layout} layout", f"dates {self.date_format}"]
+        choices += [f"separator {self.separator!r}", f"decimal mark {self.decimal!r}"]
+        if self.sheet is not None:
+            choices.insert(0, f"sheet {self.sheet!r}")
+        lines = [self.headline(), "Read as: " + ", ".join(choices)]
+        if self.unused:
+            lines.append(f"Columns not read: {listing(self.unused, 20)}")
+        if self.prices.empty:
+            return "\n".join(lines)
+
+        table = self.to_frame().drop(columns=["field", "largest_move", "move_date"])
+        for column in ("first", "last", "longest_gap", "gap_ends"):
+            table[column] = table[column].map(_stamp)
+        table["zero_returns"] = table["zero_returns"].map("{:.1%}".format, na_action="ignore")
+        lines += ["", table.to_string(na_rep="-", index_names=False), "", "Largest moves"]
+        for name, prices in self.prices.items():
+            moves = _largest_moves(prices.dropna()).items()
+            shown = ", ".join(f"{move:+.1%} on {_stamp(date)}" for date, move in moves)
+            lines.append(f"  {name}: {shown or '-'}")
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+
+def _stamp(time: pd.Timestamp | pd.Timedelta) -> str:
+    return "-" if pd.isna(time) else str(time).removesuffix(" 00:00:00").removeprefix("0 days ")
+
+
+def _largest_moves(prices: pd.Series) -> pd.Series:
+    before = prices.shift()
+    moves = (prices / before.where(before > 0) - 1).dropna()
+    return moves[moves.abs().nlargest(_MOVES_SHOWN).index]
+
+
+def _describe(column: pd.Series) -> dict[str, object]:
+    prices = column.dropna()
+    facts: dict[str, object] = {"values": len(prices), "missing": 0}
+    facts["not_positive"] = (prices <= 0).sum()
+    if len(prices) > 0:
+        first, last = prices.index[[0, -1]]
+        facts |= {"first": first, "last": last, "missing": column[first:last].isna().sum()}
+    if len(prices) > 1:
+        gaps = prices.index.to_series().diff()
+        facts |= {"longest_gap": gaps.max(), "gap_ends": gaps.idxmax()}
+        facts["zero_returns"] = np.mean(np.diff(prices) == 0)
+    for date, move in _largest_moves(prices).head(1).items():
+        facts |= {"largest_move": move, "move_date": date}
+    return facts
