@@ -1,0 +1,77 @@
+"""Nonlinear dependence between financial return series."""
+
+from qdep.checks import CalendarWarning, PriceLevelWarning, QdepWarning, ShortSampleWarning
+from qdep.measures.centring import double_center, u_center
+from qdep.measures.gaussian import gaussian_dcor
+from qdep.measures.scalars import (
+    bkr_r,
+    dcor,
+    dcor_squared,
+    dcov,
+    dcov_squared,
+    hoeffding_d,
+    kendall,
+    partial_dcor,
+    pearson,
+    spearman,
+    tau_star,
+    xi,
+)
+from qdep.plots import plot_matrix, plot_rolling
+from qdep.prices.reader import inspect_prices, read_prices
+from qdep.prices.returns import returns
+from qdep.prices.samples import load_markets
+from qdep.prices.volatility import devolatilize
+from qdep.studies.independence import IndependenceResult, compare, independence_test
+from qdep.studies.lags import LagResult, lag_profile
+from qdep.studies.magnitude import MagnitudeResult, magnitude_response
+from qdep.studies.pairwise import PairwiseResult, pairwise, pairwise_test
+from qdep.studies.rolling import rolling
+from qdep.studies.rolling_significance import RollingResult, rolling_test
+from qdep.studies.screen import ScreenResult, screen
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "CalendarWarning",
+    "IndependenceResult",
+    "LagResult",
+    "MagnitudeResult",
+    "PairwiseResult",
+    "PriceLevelWarning",
+    "QdepWarning",
+    "RollingResult",
+    "ScreenResult",
+    "ShortSampleWarning",
+    "bkr_r",
+    "compare",
+    "dcor",
+    "dcor_squared",
+    "dcov",
+    "dcov_squared",
+    "devolatilize",
+    "double_center",
+    "gaussian_dcor",
+    "hoeffding_d",
+    "independence_test",
+    "inspect_prices",
+    "kendall",
+    "lag_profile",
+    "load_markets",
+    "magnitude_response",
+    "pairwise",
+    "pairwise_test",
+    "partial_dcor",
+    "pearson",
+    "plot_matrix",
+    "plot_rolling",
+    "read_prices",
+    "returns",
+    "rolling",
+    "rolling_test",
+    "screen",
+    "spearman",
+    "tau_star",
+    "u_center",
+    "xi",
+]

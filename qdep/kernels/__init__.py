@@ -1,0 +1,6 @@
+"""Compiled loops: arrays in, numbers out.
+
+Most kernels take a *batch* ``(x, y, sizes)``. Row b holds ``sizes[b]`` pairs in ascending order
+of x, as ranks, where the rank of a value is the number of values at or below it. A single call, a
+run of resamples and a run of rolling windows are all batches, so one kernel serves all three.
+"""

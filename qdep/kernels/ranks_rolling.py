@@ -1,0 +1,52 @@
+"""Ranks within a moving window, kept up to date rather than sorted again."""
+
+import numpy as np
+
+from qdep.kernels.jit import Floats, Ints, kernel
+
+
+@kernel
+def _adjust(values: Floats, ranks: Ints, value: float, change: int) -> int:
+    """Move the ranks at or above `value`; return how many values are at or below it."""
+    at_most, step = np.int32(0), np.int32(change)
+    for j in range(len(values)):
+        ranks[j] += step * np.int32(values[j] >= value)
+        at_most = np.int32(at_most + np.int32(values[j] <= value))
+    return int(at_most)
+
+
+@kernel
+def slide(
+    x: Floats, y: Floats, starts: Ints, stops: Ints, ranks: Ints, held: Ints
+) -> tuple[Ints, Ints, Ints]:
+    """A batch with a row a window. Both bounds must ascend.
+
+    `ranks` (of x and y, by row) and `held` (the bounds they hold for) carry on between calls.
+    """
+    sizes = stops - starts
+    shape = (len(sizes), np.max(sizes))
+    x_out, y_out = np.empty(shape, np.int32), np.empty(shape, np.int32)
+    free = np.empty(shape[1] + 1, np.int32)
+    x_ranks, y_ranks = ranks[0], ranks[1]
+    start, stop = held[0], held[1]
+    for b in range(len(sizes)):
+        if starts[b] >= stop:
+            start = stop = starts[b]
+        while start < starts[b]:
+            _adjust(x[start:stop], x_ranks[start:stop], x[start], -1)
+            _adjust(y[start:stop], y_ranks[start:stop], y[start], -1)
+            start += 1
+        while stop < stops[b]:
+            x_ranks[stop] = _adjust(x[start:stop], x_ranks[start:stop], x[stop], 1) + 1
+            y_ranks[stop] = _adjust(y[start:stop], y_ranks[start:stop], y[stop], 1) + 1
+            stop += 1
+
+        for level in range(len(free)):
+            free[level] = level
+        for row in range(stop - 1, start - 1, -1):
+            rank = np.uint32(x_ranks[np.uint64(row)])
+            place = np.uint32(free[rank] - 1)
+            free[rank] = place
+            x_out[b, place], y_out[b, place] = rank, y_ranks[np.uint64(row)]
+    held[0], held[1] = start, stop
+    return x_out, y_out, sizes

@@ -1,0 +1,50 @@
+"""The two ways to centre a distance matrix, for teaching and for checking by hand."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qdep.alignment import Array, as_floats
+
+
+def _square(distances: ArrayLike, least: int) -> Array:
+    matrix, has_gaps = as_floats("distances", distances, vectors=True)
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or len(matrix) < least:
+        raise ValueError(
+            f"distances must be a square matrix of at least {least} rows, "
+            f"not of shape {np.shape(distances)}"
+        )
+    if has_gaps:
+        raise ValueError("distances must not have missing values")
+    return matrix
+
+
+def double_center(distances: ArrayLike) -> Array:
+    """Subtract row and column means and add the grand mean; dCov² is the mean of two such products.
+
+    Examples
+    --------
+    >>> x = np.array([-1, 0, 1])
+    >>> (9 * qd.double_center(abs(x[:, None] - x))).round(6)
+    array([[-10.,   2.,   8.],
+           [  2.,  -4.,   2.],
+           [  8.,   2., -10.]])
+    """
+    a = _square(distances, 2)
+    return a - a.mean(axis=0) - a.mean(axis=1, keepdims=True) + a.mean()
+
+
+def u_center(distances: ArrayLike) -> Array:
+    """U-centre (Székely and Rizzo 2014); the unbiased dCov² is ``(A * B).sum() / (n * (n - 3))``.
+
+    Examples
+    --------
+    >>> x = np.array([0, 1, 4, 6])
+    >>> qd.u_center(abs(x[:, None] - x))[0].round(6)
+    array([ 0., -2.,  1.,  1.])
+    """
+    a = _square(distances, 3)
+    n = len(a)
+    margins = a.sum(axis=0) + a.sum(axis=1, keepdims=True)
+    centred = a - margins / (n - 2) + a.sum() / ((n - 1) * (n - 2))
+    np.fill_diagonal(centred, 0)
+    return centred

@@ -1,0 +1,127 @@
+"""Trailing windows, and running a measure along them."""
+
+import datetime
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from qdep import checks
+from qdep.alignment import timestamps
+from qdep.jobs import PIECE_SECONDS, SERIAL, Runner
+from qdep.kernels.jit import Floats, Ints
+from qdep.measures import vectors
+from qdep.measures.measure import Measure
+
+_DEFAULT_MIN_PERIODS = 30
+_CALL_SECONDS = 1e-5
+
+
+class Bounds(NamedTuple):
+    """Windows as ascending row ranges, which end about `step` rows apart."""
+
+    starts: Ints
+    stops: Ints
+    step: int
+
+
+@dataclass(frozen=True)
+class Window:
+    """A count of pairs, a time span, or (with neither) everything so far."""
+
+    count: int | None
+    span: pd.Timedelta | None
+    min_periods: int
+    step: int
+
+    @classmethod
+    def parse(cls, window: Any, min_periods: int | None, step: int, least: int) -> "Window":
+        step = checks.integer("step", step, least=1)
+        if not isinstance(window, str | datetime.timedelta | np.timedelta64):
+            count = checks.integer("window", window, least=least)
+            if min_periods is not None:
+                raise ValueError("min_periods would be ignored: a count window is always full")
+            return cls(count, None, count, step)
+        min_periods = _DEFAULT_MIN_PERIODS if min_periods is None else min_periods
+        span = None if isinstance(window, str) and window == "expanding" else _time_span(window)
+        return cls(None, span, checks.integer("min_periods", min_periods, least=least), step)
+
+    def bounds(self, index: pd.Index, ends: Ints) -> tuple[Bounds, Any]:
+        """The full windows among those whose last rows are `ends`, and which of `ends` they are."""
+        stops = ends + 1
+        if self.span is None:
+            full: Any = slice(int(stops.searchsorted(self.min_periods)), None)
+            stops = stops[full]
+            starts = np.zeros_like(stops) if self.count is None else stops - self.count
+            return Bounds(starts, stops, self.step), full
+        stamps = timestamps(index, "a time-span window")
+        starts = stamps.as_unit("ns").searchsorted(stamps[ends] - self.span, side="right")
+        full = np.flatnonzero(stops - starts >= self.min_periods)
+        return Bounds(starts[full], stops[full], self.step), full
+
+    def __str__(self) -> str:
+        if self.count is not None:
+            return f"windows of {self.count:,} pairs"
+        if self.span is None:
+            return "expanding windows"
+        return f"windows of {str(self.span).removesuffix(' 00:00:00').removeprefix('0 days ')}"
+
+
+def _time_span(window: Any) -> pd.Timedelta:
+    try:
+        # pandas would read a bare number as nanoseconds, and "6m" as minutes, not months.
+        ambiguous = isinstance(window, str) and window.strip().lstrip("0123456789. ") in "mM"
+        span = pd.NaT if ambiguous else pd.Timedelta(window)
+    except ValueError:
+        span = pd.NaT
+    if not span > pd.Timedelta(0):
+        raise ValueError(
+            'window must be a number of pairs, a fixed time span such as "365D" or "90min", '
+            f'or "expanding", not {window!r}'
+        )
+    return span
+
+
+def roll(measure: Measure, x: Floats, y: Floats, bounds: Bounds, runner: Runner = SERIAL) -> Floats:
+    """The measure in each window."""
+    starts, stops, _ = bounds
+    out = np.empty(len(starts))
+
+    def work(piece: tuple[slice, bool]) -> Floats:
+        windows, sliding = piece
+        if sliding:
+            first, last = starts[windows.start], stops[windows.stop - 1]
+            rows = slice(first, last)
+            return measure.slide(x[rows], y[rows], starts[windows] - first, stops[windows] - first)
+        ranges = map(slice, starts[windows], stops[windows])
+        return np.array([measure.value(x[rows], y[rows]) for rows in ranges])
+
+    pieces, seconds = plan(measure, x, y, bounds)
+    runner.run(work, pieces, lambda piece, values: out.__setitem__(piece[0], values), seconds)
+    return out
+
+
+def plan(
+    measure: Measure, x: Floats, y: Floats, bounds: Bounds
+) -> tuple[list[tuple[slice, bool]], float]:
+    """Runs of windows, each with whether sliding beats starting afresh; and the total cost.
+
+    Each cut depends only on earlier rows, so appending data changes no bit of earlier results.
+    """
+    starts, stops, step = bounds
+    scalar = x.ndim == y.ndim == 1
+    if not scalar and len(starts):
+        typical = int(np.sqrt(np.mean(np.square(stops - starts, dtype=float))))
+        vectors.require_feasible(x[:typical], y[:typical], len(starts))
+    pieces, total, first = [], 0.0, 0
+    while first < len(starts):
+        size = int(stops[first] - starts[first])
+        afresh = _CALL_SECONDS + 2 * measure.seconds(x[:size], y[:size])
+        sliding = scalar and measure.slide_seconds(size, step) < afresh
+        rows = measure.restart_rows(size) if sliding else step * PIECE_SECONDS / afresh
+        last = int(stops.searchsorted(stops[first] + int(rows), side="right"))
+        pieces.append((slice(first, last), sliding))
+        total += (last - first) * (measure.slide_seconds(size, step) if sliding else afresh)
+        first = last
+    return pieces, total

@@ -1,0 +1,1 @@
+"""Ways to rearrange y, and the p-values that follow from them."""

@@ -1,0 +1,110 @@
+"""The nulls. Each is one function from a request to an array of row numbers, a row a resample."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from qdep.kernels.jit import Ints
+from qdep.kernels.rearrange import lay_blocks
+
+
+@dataclass(frozen=True)
+class Request:
+    """Resamples `first` to `first + count` of `total`, for a series of n units.
+
+    Members of a family share `key`, and `longest` is the greatest n among them.
+    """
+
+    n: int
+    block: int
+    clearance: int
+    key: int
+    first: int
+    count: int
+    total: int
+    longest: int
+
+    def generator(self) -> np.random.Generator:
+        return np.random.default_rng([self.key, self.first])
+
+
+def shift(request: Request) -> Ints:
+    """Distinct offsets. A shorter member takes the same fractions of its own length."""
+    n, first = request.n, request.first
+    offsets = np.random.default_rng(request.key).choice(
+        request.longest - 1, request.total, replace=False
+    )
+    sources = (offsets[first : first + request.count, None] + 1) * n // request.longest
+    return lay_blocks(sources, np.full_like(sources, n), n)
+
+
+def block_permutation(request: Request) -> Ints:
+    """Rotate, cut into blocks of nearly equal length, and shuffle those.
+
+    Without the rotation, a few long blocks would give only a few distinct resamples.
+    """
+    n, clearance, generator = request.n, request.clearance, request.generator()
+    edges = np.arange(n // request.block + 1) * n // (n // request.block)
+    sources = lengths = np.empty((0, len(edges) - 1), np.int64)
+    tries = math.ceil(request.count / chance_of_clearing(n, request.block, clearance))
+    while len(sources) < request.count:
+        rotations = (generator.random((tries, 1)) * n).astype(np.int64)
+        orders = generator.permuted(np.tile(np.arange(len(edges) - 1), (tries, 1)), axis=1)
+        starts, sizes = (edges[orders] + rotations) % n, np.diff(edges)[orders]
+        if clearance:
+            moves = (starts - (np.cumsum(sizes, axis=1) - sizes)) % n
+            clear = np.minimum(moves, n - moves).min(axis=1) > clearance
+            starts, sizes = starts[clear], sizes[clear]
+        sources, lengths = np.vstack([sources, starts]), np.vstack([lengths, sizes])
+    return lay_blocks(sources[: request.count], lengths[: request.count], n)
+
+
+def chance_of_clearing(n: int, block: int, clearance: int) -> float:
+    """About how often every block of a permutation moves further than `clearance`."""
+    return max(1 - (2 * clearance + 1) / n, 0.0) ** (n // block) if clearance else 1.0
+
+
+def bootstrap(name: str, request: Request) -> Ints:
+    """arch resamples all its arguments together, which is no null, so only its indices are used."""
+    import arch.bootstrap
+
+    scheme = getattr(arch.bootstrap, name)
+    sampler = scheme(request.block, np.arange(request.n), seed=request.generator())
+    return np.array([sampler.update_indices() for _ in range(request.count)], np.int32)
+
+
+def iid(request: Request) -> Ints:
+    rows = np.tile(np.arange(request.n), (request.count, 1))
+    return request.generator().permuted(rows, axis=1, out=rows).astype(np.int32)
+
+
+@dataclass(frozen=True)
+class Scheme:
+    draw: Callable[[Request], Ints]
+    words: str
+    has_blocks: bool = False
+    # How many distinct resamples n units allow, where that can be few.
+    arrangements: Callable[[int], float] = lambda n: math.inf
+
+
+SCHEMES = {
+    "shift": Scheme(shift, "circular shift", arrangements=float),
+    "block_permutation": Scheme(block_permutation, "block permutation", has_blocks=True),
+    "moving_block": Scheme(
+        partial(bootstrap, "MovingBlockBootstrap"), "moving-block bootstrap", has_blocks=True
+    ),
+    "circular_block": Scheme(
+        partial(bootstrap, "CircularBlockBootstrap"), "circular-block bootstrap", has_blocks=True
+    ),
+    "stationary": Scheme(
+        partial(bootstrap, "StationaryBootstrap"), "stationary bootstrap", has_blocks=True
+    ),
+    "iid": Scheme(
+        iid,
+        "i.i.d. permutation (valid only if y has no serial dependence)",
+        arrangements=lambda n: math.factorial(min(n, 20)),
+    ),
+}

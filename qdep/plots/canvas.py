@@ -1,0 +1,63 @@
+"""The look that all figures share, and where they are drawn."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which stays distinct under colour blindness.
+BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+PURPLE, SKY, GREY, BLACK = "#CC79A7", "#56B4E9", "#8C8C8C", "#000000"
+
+
+def panels(ax: Any, size: tuple[float, float], **grid: Any) -> list[Axes]:
+    """The Axes given, or a grid of them on the empty Figure given, or on a new one."""
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        ax = plt.figure()
+    if isinstance(ax, Figure):
+        ax.set_size_inches(size)
+        ax.set_layout_engine("constrained")
+        ax = ax.subplots(**grid)
+    axes = list(np.ravel(ax))
+    if not axes or not all(isinstance(one, Axes) for one in axes):
+        raise TypeError(f"ax must be matplotlib Axes or an empty Figure, not {ax!r}")
+    for one in axes:
+        one.spines[["top", "right"]].set_visible(False)
+    return axes
+
+
+def plain(label: Any) -> str:
+    """A label that matplotlib will not read as mathematics."""
+    return str(label).replace("$", r"\$")
+
+
+def caption(ax: Axes, title: str = "", *, columns: int = 3) -> None:
+    """A legend above the Axes, where it cannot cover data, and the title above that."""
+    lines = -(-len(ax.get_legend_handles_labels()[1]) // columns)
+    ax.legend(
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=columns,
+        frameon=False,
+        fontsize=9,
+        borderaxespad=0,
+        columnspacing=1.4,
+    )
+    # A fixed height spares matplotlib its slow search for a free place.
+    ax.set_title(plain(title), loc="left", y=1, pad=10 + 14 * lines, fontsize=11)
+
+
+def blank_figure() -> Figure:
+    """A figure that needs no display and no pyplot."""
+    return Figure()
+
+
+def require_format(path: Path) -> str:
+    kind, known = path.suffix[1:].lower(), blank_figure().canvas.get_supported_filetypes()
+    if kind not in known:
+        raise ValueError(f"{path}: a figure's name must end in .png, .pdf, .svg or the like")
+    return kind

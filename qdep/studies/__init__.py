@@ -1,0 +1,1 @@
+"""A file a question, each with its result type."""

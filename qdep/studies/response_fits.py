@@ -1,0 +1,92 @@
+"""The regressions behind a magnitude response, all with Newey-West (HAC) errors."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from qdep.kernels.jit import Floats
+
+_SIZE_KNOTS = (0.2, 0.4, 0.6, 0.8, 0.9, 0.97)
+_FEWEST_A_SIDE = 5
+
+
+def binned_curve(x: Floats, y: Floats, bins: int, alpha: float) -> pd.DataFrame:
+    """y's mean, its band and its standard deviation in quantile bins of x; ties share a bin."""
+    shares = (pd.Series(x).rank().to_numpy() - 0.5) / len(x)
+    codes = np.unique((shares * bins).astype(int), return_inverse=True)[1]
+    fit = _fit(y, list(np.eye(codes.max() + 1)[codes].T), constant=False)
+    groups = pd.DataFrame({"x": x, "y": y}).groupby(codes)
+    lower, upper = fit.conf_int(alpha).T
+    curve = {
+        "x": groups["x"].mean(),
+        "mean": fit.params,
+        "lower": lower,
+        "upper": upper,
+        "spread": groups["y"].std(),
+        "nobs": groups.size(),
+    }
+    return pd.DataFrame(curve).rename_axis("bin")
+
+
+def slopes(x: Floats, y: Floats) -> tuple[pd.DataFrame, float, float]:
+    """Slopes in x for up and down moves, the intercept, and the p-value that their sizes differ."""
+    unit = np.abs(x).mean()
+    fit = _fit(y, [np.maximum(x / unit, 0), np.minimum(x / unit, 0)])
+    up, down, intercept = fit.params
+    table = {
+        "slope": fit.params[:2] / unit,
+        "stderr": fit.bse[:2] / unit,
+        "pvalue": fit.pvalues[:2],
+    }
+    frame = pd.DataFrame(table, pd.Index(["up", "down"], name="move"))
+    if not _is_identified(fit):
+        return frame * np.nan, math.nan, math.nan
+    contrast = [math.copysign(1, up), -math.copysign(1, down), 0]
+    return frame, float(intercept), float(fit.t_test(contrast).pvalue)
+
+
+def effect_pvalues(x: Floats, y: Floats) -> dict[str, float]:
+    """Conditional tests, which tell size from sign where the marginal rows overlap."""
+    x = x / np.abs(x).mean()
+    size, sign = np.abs(x), np.sign(x)
+    beside_move, beside_both = _fit(y, [size, x]), _fit(y, [size, x, sign])
+    return {
+        "size": float(np.fmax(_first_pvalue(beside_move), _first_pvalue(beside_both))),
+        "sign": _sign_pvalue(x, y),
+        "spread": _first_pvalue(_fit(np.abs(beside_both.resid), [size, x])),
+    }
+
+
+def _sign_pvalue(x: Floats, y: Floats) -> float:
+    """Do up and down moves differ at equal size? Only sizes that both reach can say."""
+    size = np.abs(x)
+    shared = (size > 0) & (size <= min(x.max(), -x.min()))
+    size, sign, y = size[shared], np.sign(x[shared]), y[shared]
+    if min(np.sum(sign > 0), np.sum(sign < 0)) < _FEWEST_A_SIDE:
+        return math.nan
+    # A bent line in size, so that a curved response to size is not taken for one to sign.
+    knots = np.unique([size.min(), *np.quantile(size, _SIZE_KNOTS, method="lower")])
+    controls = [np.maximum(size - knot, 0) for knot in knots[knots < size.max()]]
+    effects = [sign, sign * pd.Series(size).rank(pct=True).to_numpy()] if controls else [sign]
+    fit = _fit(y, effects + controls)
+    if not _is_identified(fit):
+        return math.nan
+    return float(fit.wald_test(np.eye(len(fit.params))[: len(effects)], scalar=True).pvalue)
+
+
+def _fit(y: Floats, columns: list[Floats], *, constant: bool = True) -> Any:
+    from statsmodels.regression.linear_model import OLS
+
+    design = np.column_stack(columns + [np.ones(len(y))] * constant)
+    # Far more lags than the textbook rule gives, because volatility is persistent.
+    return OLS(y, design).fit(cov_type="HAC", cov_kwds={"maxlags": min(math.isqrt(len(y)), 250)})
+
+
+def _is_identified(fit: Any) -> bool:
+    return bool(fit.model.rank == len(fit.params))
+
+
+def _first_pvalue(fit: Any) -> float:
+    return float(fit.pvalues[0]) if _is_identified(fit) else math.nan

@@ -1,0 +1,78 @@
+"""How has the dependence between two series moved?"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from qdep import checks
+from qdep.alignment import Data, join, require_pairs
+from qdep.jobs import Runner
+from qdep.measures.table import find_all
+from qdep.measures.windows import Window, roll
+
+
+def rolling(
+    x: Data,
+    y: Data,
+    *,
+    window: Any = 250,
+    measures: str | Sequence[str] | None = None,
+    step: int = 1,
+    min_periods: int | None = None,
+    lag: int = 0,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> pd.DataFrame:
+    """Measures over trailing windows. Each value equals the plain function on that window.
+
+    Parameters
+    ----------
+    x, y : Series, DataFrame or array_like
+        Tables are accepted by the two distance measures.
+    window : int, str or timedelta
+        A number of complete pairs, a time span such as "365D", or "expanding".
+    measures : str or sequence of str, optional
+        As `measure` in `independence_test`. By default "dcor" and "pearson"; for tables, "dcor".
+    step : int
+        Keep every `step`-th row, from the first, as pandas does.
+    min_periods : int, optional
+        The fewest pairs in a time-span or expanding window; 30 by default.
+    lag : int
+        Pair x with y this many rows later. A pair is dated by its later member.
+    workers, progress
+        As in `independence_test`.
+
+    Returns
+    -------
+    DataFrame
+        A column a measure and a row a complete pair, with NaN before the first full window.
+
+    Examples
+    --------
+    >>> qd.rolling([1, 2, 3, 4, 5], [1, 5, 2, 3, 4], window=3, measures="spearman")
+       spearman
+    0       NaN
+    1       NaN
+    2       0.5
+    3      -0.5
+    4       1.0
+    """
+    chosen = find_all("dcor" if measures is None else measures)
+    joined = join({"x": x, "y": y}, vectors=all(measure.takes_vectors for measure in chosen))
+    (x_values, y_values), rows, dropped = joined.complete(checks.integer("lag", lag))
+    if measures is None and x_values.ndim == y_values.ndim == 1:
+        chosen = find_all(("dcor", "pearson"))
+    windows = Window.parse(window, min_periods, step, max(m.min_nobs for m in chosen))
+    require_pairs(len(x_values), windows.min_periods, "the first window")
+
+    index, runner = joined.labels()[rows], Runner(workers, progress)
+    ends = np.arange(0, len(index), step)
+    bounds, full = windows.bounds(index, ends)
+    values = np.full((len(chosen), len(ends)), np.nan)
+    for column, measure in zip(values, chosen, strict=True):
+        column[full] = roll(measure, x_values, y_values, bounds, runner)
+    frame = pd.DataFrame(values.T, index[::step], [m.name for m in chosen], copy=False)
+    frame.attrs["n_dropped"] = dropped
+    return frame

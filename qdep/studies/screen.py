@@ -1,0 +1,198 @@
+"""Which features are related to a target?"""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from qdep import checks
+from qdep.alignment import Data, label_text, name_of, require_pairs, table
+from qdep.jobs import Runner
+from qdep.measures.table import MEASURES, find
+from qdep.nulls.periods import find_periods
+from qdep.nulls.pvalues import ADJUSTMENTS
+from qdep.nulls.resampling import NullOptions
+from qdep.nulls.schemes import SCHEMES
+from qdep.studies.family import MIN_MEMBER_NOBS, Column, Member, run_tests, statistics
+from qdep.studies.result import Section, TableResult, adjustment_words, counted, level
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Features are often made from the target's past, so blocks must move well clear of where they were.
+_CLEARANCE_SHARE = 0.1
+_ROWS_SHOWN, _ROWS_DRAWN = 10, 25
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class ScreenResult(TableResult):
+    """`to_frame()` is by feature, in the order given; NaN marks one that was not tested."""
+
+    target: str
+    lag: int
+    adjust: str
+    split_at: Any
+
+    @property
+    def significant(self) -> list[Any]:
+        """The features found after adjustment, strongest first."""
+        ranked = self._ranked()
+        return list(ranked.index[ranked["pvalue_adjusted"] <= self.alpha])
+
+    def plot(self, ax: Any = None) -> "Axes":
+        """The strongest features, with xi beside them."""
+        from qdep.plots.families import plot_screen
+
+        frame = self._ranked().head(_ROWS_DRAWN)
+        return plot_screen(
+            frame.assign(found=frame["pvalue_adjusted"] <= self.alpha),
+            label=MEASURES[self.measure].label,
+            level=level(self.alpha),
+            title=f"Strongest features for {self.target} at lag {self.lag}",
+            ax=ax,
+        )
+
+    def _ranked(self) -> pd.DataFrame:
+        tested = self._frame.dropna(subset="statistic")
+        return tested.iloc[np.lexsort((-tested["statistic"].abs(), tested["pvalue_adjusted"]))]
+
+    def _sections(self) -> list[Section]:
+        ranked, notes = self._ranked(), []
+        if self.split_at is not None:
+            notes.append(
+                f"Features were ranked by xi before {label_text(self.split_at)}, and the best were "
+                "tested from there on. A cut on xi can lose features that predict volatility."
+            )
+        if unusable := int(self._frame["xi"].isna().sum()):
+            notes.append(
+                f"Left out as constant, empty or too short: {counted(unusable, 'feature')}."
+            )
+        return [
+            f"Screen of {counted(len(self._frame), 'feature')} for {self.target} at lag {self.lag}",
+            f"Related to the target at {level(self.alpha)}, {adjustment_words(self.adjust)}: "
+            f"{len(self.significant):,} of {len(ranked):,} tested. The strongest:",
+            ranked.head(_ROWS_SHOWN),
+            *notes,
+            f"Estimator: {MEASURES[self.measure].estimator}. Null: each feature is independent of "
+            f"{self.target}, which is stationary.",
+            self._resampling.describe(self.target),
+        ]
+
+
+def screen(
+    features: Data,
+    target: Data,
+    *,
+    lag: int = 1,
+    measure: str = "tau_star",
+    keep: int | None = None,
+    split: float | None = None,
+    adjust: str = "max",
+    null: str = "auto",
+    n_resamples: int = 999,
+    block_size: int | None = None,
+    period: int | str | None = None,
+    alpha: float = 0.05,
+    rng: Any = None,
+    workers: int | None = None,
+    progress: bool | None = None,
+    executor: Executor | None = None,
+) -> ScreenResult:
+    """Test each feature against the target `lag` rows later, and show xi beside it.
+
+    Parameters
+    ----------
+    features : DataFrame or 2-D array_like
+        A column a feature. One that is constant or has under 20 pairs gives a NaN row.
+    target : Series or array_like
+    keep : int, optional
+        Rank by xi on the earlier part of the sample, and test this many on the later part only.
+        By default all are tested, because a cut on xi throws away volatility predictors.
+    split : float, optional
+        With `keep`, the earlier part's share of the pairs; a half by default.
+    adjust : str
+        "max", the step-down maximum over shared resamples, or a method of statsmodels'
+        ``multipletests`` such as "fdr_bh".
+    null : str
+        "auto" is a block permutation that moves every block over a tenth of the sample.
+    executor : concurrent.futures.Executor, optional
+        Run there instead of on local threads, with the same result.
+
+    Other options are as for `independence_test`.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).standard_normal((3, 500))
+    >>> qd.screen(pd.DataFrame({"a": a, "b": b}), np.roll(abs(b), 1) + noise, rng=0).significant
+    ['b']
+    """
+    find(measure)
+    checks.choice("adjust", adjust, ADJUSTMENTS)
+    automatic = checks.choice("null", null, ["auto", *SCHEMES]) == "auto"
+    null = "block_permutation" if automatic else null
+    options = NullOptions(null, n_resamples, block_size, period, alpha, rng)
+    runner, lag = Runner(workers, progress, executor), checks.integer("lag", lag)
+    labels, joined = table("features", features, target=target)
+    *columns, goal = map(Column, joined.arrays)
+
+    earlier = later = goal
+    split_at = None
+    if keep is not None:
+        checks.integer("keep", keep, least=1)
+        rows = np.unique(np.concatenate([Member("xi", c, goal, lag).rows() for c in columns])) + lag
+        require_pairs(len(rows), 2 * MIN_MEMBER_NOBS, "a screen with keep")
+        cut = rows[int(len(rows) * (0.5 if split is None else checks.fraction("split", split)))]
+        is_later, split_at = np.arange(len(goal.present)) >= cut, joined.labels()[cut]
+        earlier, later = (
+            Column(np.where(m, np.nan, joined.arrays[-1])) for m in (is_later, ~is_later)
+        )
+    elif split is not None:
+        raise ValueError("split would be ignored without keep; leave it out, or pass keep")
+
+    xi = pd.Series(np.nan, range(len(labels)))
+    usable = _usable("xi", dict(enumerate(columns)), earlier, lag)
+    xi[list(usable)] = statistics(list(usable.values()), runner)
+    best = usable if keep is None else sorted(xi.dropna().nlargest(keep).index)
+    members = _usable(measure, {k: columns[k] for k in best}, later, lag)
+    if not members:
+        raise ValueError(
+            f"no feature can be tested: none varies over at least {MIN_MEMBER_NOBS} complete pairs "
+            "with the target"
+        )
+
+    longest = max(member.nobs() for member in members.values())
+    outcome = run_tests(
+        list(members.values()),
+        options,
+        find_periods(joined.labels(), period),
+        runner,
+        clearance=int(longest * _CLEARANCE_SHARE) if automatic else 0,
+    )
+    frame = outcome.to_frame(pd.Index(list(members)), adjust).reindex(xi.index)
+    frame.insert(0, "xi", xi)
+    frame["nobs"] = [Member(measure, column, later, lag).nobs() for column in columns]
+    return ScreenResult(
+        measure=measure,
+        alpha=alpha,
+        _resampling=outcome.resampling,
+        _frame=frame.set_axis(labels if labels.nlevels > 1 else labels.rename("feature")),
+        target=name_of(target, "the target"),
+        lag=lag,
+        adjust=adjust,
+        split_at=split_at,
+    )
+
+
+def _usable(
+    measure: str, columns: dict[int, Column], target: Column, lag: int
+) -> dict[int, Member]:
+    """Members for the features that vary over enough pairs."""
+    members = {}
+    for position, column in columns.items():
+        member = Member(measure, column, target, lag)
+        values = column.sample.values[member.rows()]
+        if len(values) >= MIN_MEMBER_NOBS and values.min() < values.max():
+            members[position] = member
+    return members
