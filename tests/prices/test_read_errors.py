@@ -38,6 +38,7 @@ BAD_FILES = {
     "a century of two digits": ("Date,A\n12/31/99,1\n01/13/00,1\n01/13/20,1\n01/13/65,1", "four"),
     "two spellings": (TOP + "14.01.2020,2.5" + END, "line 3: '14.01.2020'.*date_format="),
     "two epoch units": ("time,A\n1578873600000,1\n1578960000,2\n1579046400000,3", "line 3"),
+    "date in pieces": ("Year,Month,A\n2019,5,1.5\n2020,6,2.5", "separate columns"),
     "no such day": (TOP + "2020-02-30,2.5", "line 3: '2020-02-30'"),
     "date cut short": ("Date,A\n20200113,1.5\n2020011", "line 3: '2020011'"),
     "damaged first date": ("Date,A\n2020-01-1x,1.5" + END, "line 2: '2020-01-1x'"),

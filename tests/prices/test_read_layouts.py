@@ -47,6 +47,17 @@ LAYOUTS = {
         DAYS[:1],
         {"LOW": [1], "NAV": [2], "HD": [3], "F": [4]},
     ),
+    "assets called Stock and Day": (
+        "Date,Stock,Day\n2020-01-13,100,3.5\n2020-01-14,100,4.5",
+        DAYS,
+        {"Stock": [100, 100], "Day": [3.5, 4.5]},
+    ),
+    "years beside stamps": ("Year,Time,Close\n2020,2020-01-13,1.5\n2020,2020-01-14,2.5", DAYS, ONE),
+    "statistical series": (
+        "KEY,TIME_PERIOD,OBS_VALUE,DECIMALS\nA,2020-01-13,1.5,4\nA,2020-01-14,2.5,4",
+        DAYS,
+        {"A": [1.5, 2.5]},
+    ),
     "remarks": ("Date,A,Note,B\n2020-01-13,1.5,,3.5\n2020-01-14,2.5,revised,4.5", DAYS, TWO),
     "titles, units, blanks and totals": (
         "sep=,\nPrices\nDate:,2021-05-05\nRows,2\n\nDate,A,B\n,USD,USD\n2020-01-13,1.5,3.5\n"
@@ -112,6 +123,12 @@ LAYOUTS = {
     "three header rows by ticker": (
         "Ticker,A,A,B,B\nPrice,Open,Close,Open,Close\nDate,,,,\n"
         "2020-01-13,9,1.5,9,3.5\n2020-01-14,9,2.5,9,4.5",
+        DAYS,
+        TWO,
+    ),
+    "three header rows and an added column": (
+        "Price,Close,Close,Spread\nTicker,A,B,\nDate,,,\n"
+        "2020-01-13,1.5,3.5,2\n2020-01-14,2.5,4.5,2",
         DAYS,
         TWO,
     ),
@@ -230,6 +247,8 @@ def test_layout(write, text, dates, columns):
         ("1578873600", "1578960000", DAYS),
         ("1/13/2020 16:00:00", "1/14/2020 13:00:00", DAYS),
         ("2020-01-13 00:00:00+08:00", "2020-01-14 00:00:00+08:00", DAYS),
+        ("2020-01-13 00:00:00+00:00", "2020-01-13 23:00:00+00:00", DAYS),
+        ("20200113 093000", "20200113 093100", MINUTES),
         ("März 2020", "Okt. 2020", MONTHS),
         ("Mar-20", "Oct-20", MONTHS),
         ("2020-03", "2020-10", MONTHS),

@@ -51,8 +51,19 @@ _PART = re.compile(r"\d+|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec")
 _BETWEEN_PARTS = re.compile(r"(?:[-/., M年月日년월일]| de )*")
 CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
 _OFFSET = r" ?(?:(?:UTC|GMT)?[+-]\d\d(?::?\d\d)?|Z|UTC|GMT)$"
-_STAMP = re.compile(rf"(?P<day>.+?)(?:(?P<gap>T|,? ){CLOCK}(?P<offset>{_OFFSET})?)?")
-_CLOCKS = ("%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p")
+_STAMP = re.compile(
+    rf"(?P<day>.+?)(?:(?P<gap>T|,? )(?:{CLOCK}|\d{{6}}|\d\d-[AP]M)(?P<offset>{_OFFSET})?)?"
+)
+_CLOCKS = (
+    "%H:%M:%S",
+    "%H:%M",
+    "%H:%M:%S.%f",
+    "%I:%M %p",
+    "%I:%M:%S %p",
+    "%I:%M%p",
+    "%I-%p",
+    "%H%M%S",
+)
 _EXAMPLE = datetime(2001, 2, 3, tzinfo=UTC)
 # Daily stamps may be this close: an early close, or a change of the clocks.
 _SHORTEST_DAY = np.timedelta64(18, "h")
@@ -248,10 +259,12 @@ def parse_clocks(cells: pd.Series) -> pd.Series:
 def to_index(local: pd.Series, offsets: pd.Series | None) -> tuple[pd.DatetimeIndex, list[str]]:
     """Return daily stamps as their local date and intraday ones as their instant, with notes."""
     stamps, notes = pd.DatetimeIndex(local, name="date"), []
-    if _is_daily(stamps[:1000]) and _is_daily(stamps):
-        if not stamps.is_normalized:
+    if (days := _as_days(stamps)) is not None:
+        if not days.equals(stamps):
             notes.append("one stamp a day: time of day dropped")
-        stamps = stamps.normalize()
+        if (days > stamps).any():
+            notes.append("23:00 among midnights taken as the next day")
+        stamps = days
     elif offsets is not None:
         stamps = (stamps - offsets.to_numpy()).tz_localize("UTC")
         notes.append("times converted to UTC")
@@ -259,6 +272,13 @@ def to_index(local: pd.Series, offsets: pd.Series | None) -> tuple[pd.DatetimeIn
     return usual if (usual == stamps).all() else stamps, notes
 
 
-def _is_daily(stamps: pd.DatetimeIndex) -> bool:
-    distinct = stamps.unique().sort_values()
-    return distinct.normalize().is_unique and (np.diff(distinct) >= _SHORTEST_DAY).all()
+def _as_days(stamps: pd.DatetimeIndex) -> pd.DatetimeIndex | None:
+    """Return the date of each stamp, or None if the stamps are closer than one a day."""
+    for part in (stamps[:1000], stamps):  # the top alone rules out millions of minute bars
+        if (np.diff(part.unique().sort_values()) < _SHORTEST_DAY).any():
+            return None
+    days = stamps.normalize()
+    # Midnights seen from a zone without summer time are at 23:00 for half the year.
+    if set((stamps - days).seconds.unique()) == {0, 23 * 3600}:
+        days = stamps.round("D")
+    return days if days.nunique() == stamps.nunique() else None

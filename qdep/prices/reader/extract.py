@@ -12,10 +12,10 @@ import pandas as pd
 
 from qdep.prices.reader.layout import Column, Layout
 from qdep.prices.reader.numbers import decide_decimal, is_number, is_word, parse_numbers
-from qdep.prices.reader.report import FileReport, Origin, listing
+from qdep.prices.reader.report import FileReport, Origin, counted, listing
 from qdep.prices.reader.rows import DatedRows, date_rows, read_cells
 from qdep.prices.reader.source import check_cells
-from qdep.prices.reader.vocabulary import PRICE_FIELDS, field_of, fold, tidy
+from qdep.prices.reader.vocabulary import PRICE_FIELDS, TICKER_FIELDS, field_of, fold, tidy
 
 
 @dataclass
@@ -76,7 +76,7 @@ class PriceFile:
             origins += [Origin(asset, column.label) for asset in part.columns]
             repeats = max(repeats, repeated)
         if repeats:
-            notes.append(f"merged {repeats:,} repeated row{'s' if repeats > 1 else ''}")
+            notes.append(f"merged {counted(repeats, 'repeated row')}")
         prices = pd.concat(parts, axis=1) if parts else pd.DataFrame(index=rows.index[:0])
         if not wanted and prices.isna().all(axis=None):
             raise ValueError("has dates but no prices")
@@ -130,7 +130,7 @@ class PriceFile:
         return [row[column.position] for row in self.layout.sample.values()]
 
     def _names_assets(self, column: Column) -> bool:
-        is_key = field_of(column.label) in ("ticker", "identifier")
+        is_key = field_of(column.label) in TICKER_FIELDS
         return is_key or all(re.match(r"[^\W\d]", c) and is_word(c) for c in self._sample(column))
 
     def _price_among(self, columns: list[Column]) -> Column:

@@ -5,10 +5,16 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, islice
+from itertools import islice
 
 from qdep.prices.reader.dates import CLOCK, possible_formats
-from qdep.prices.reader.numbers import is_number, is_word, stated_missing_codes, vote_on_decimal
+from qdep.prices.reader.numbers import (
+    is_number,
+    is_word,
+    stated_missing_codes,
+    to_float,
+    vote_on_decimal,
+)
 from qdep.prices.reader.report import listing
 from qdep.prices.reader.source import SAMPLE_ROWS, Sheet
 from qdep.prices.reader.vocabulary import (
@@ -16,13 +22,13 @@ from qdep.prices.reader.vocabulary import (
     PRICE_FIELDS,
     TICKER_FIELDS,
     field_of,
+    fold,
     tidy,
 )
 
 _SEPARATORS = "\t;|,"  # the comma is last, since it also occurs inside numbers
 _SAMPLE_CELLS = 20_000
 _BAR = ("open", "high", "low", "close")
-_FOUR_NUMBERS = r"(?:-?\d+\.?\d*(?: |$)){4}"
 
 Rows = dict[int, list[str]]  # cells by line number
 
@@ -83,6 +89,8 @@ def find_layout(sheet: Sheet, stem: str, date_format: str | None, decimal: str |
     header_line = _header_line(above, date, cells)
     _check_no_data_above(above, header_line, date)
     header_lines, header, assets = _read_header(above, header_line, date, cells)
+    if fold(header[date]) == "year" and "month" in map(fold, header):
+        raise ValueError("has the year and the month in separate columns; save them as one date")
     clock = _clock_column(header, cells, date)
     ticker = _ticker_column(header, cells, date, clock)
     positions = [
@@ -97,7 +105,7 @@ def find_layout(sheet: Sheet, stem: str, date_format: str | None, decimal: str |
 
     labels = {position: header[position] for position in positions}
     if header_line is None:
-        labels |= _bar_labels(sample.values(), [p for p in positions if p > date])
+        labels |= _bar_labels(sample.values(), [p for p in positions if p > date], decimal or ".")
     wide = ticker is None and not any(assets) and not _are_fields(list(labels.values()))
     if wide:
         _check_one_calendar(sample, date, positions)
@@ -152,7 +160,7 @@ def _top_rows(text: bytes, separator: str) -> Rows:
 
 
 def _date_column(rows: Rows, date_format: str | None) -> int:
-    """Prefer a column headed as dates, then one spelled as dates, then the leftmost."""
+    """Prefer dates finer than years, then those headed or spelled as dates, then the leftmost."""
     data = [row for row in rows.values() if any(map(_is_value, row))][:100]
     ranks = {}
     for position, column in enumerate(zip(*rows.values(), strict=True)):
@@ -164,7 +172,14 @@ def _date_column(rows: Rows, date_format: str | None) -> int:
         if not heading and not date_format:  # five digits are as likely a price
             dates = [cell for cell in dates if possible_formats(cell) != ["excel"]]
         if dates and (heading or 2 * len(dates) >= len(cells)):
-            ranks[position] = (heading == "date", bool(heading), is_word(dates[-1]), -position)
+            finer = possible_formats(dates[-1]) != ["%Y"]
+            ranks[position] = (
+                finer,
+                heading == "date",
+                bool(heading),
+                is_word(dates[-1]),
+                -position,
+            )
     if not ranks:
         line = next((line for line, row in rows.items() if any(map(is_number, row))), max(rows))
         raise NoTableError(
@@ -241,16 +256,24 @@ def _field_and_ticker_rows(above: Rows, date: int) -> tuple[list[str], list[str]
     rows = rows[:-1] if closed else rows[-2:]
     if len(rows) < 2:
         return None
-    span = slice(date + 1, max(position for position, label in enumerate(rows[1]) if label) + 1)
-    # A workbook merges equal neighbours in the upper row.
-    upper: list[str] = list(accumulate(rows[0][span], lambda left, cell: cell or left))
-    lower = rows[1][span]
-    margin = [""] * (date + 1)
+    upper, lower = (row[date + 1 :] for row in rows)
+    while upper and not upper[-1] and not lower[-1]:
+        del upper[-1], lower[-1]
+    for position in range(1, len(upper)):  # a workbook merges equal neighbours
+        upper[position] = upper[position] or upper[position - 1]
+    if not upper or not upper[0] or not lower[0]:
+        return None
     for fields, tickers, row in ((upper, lower, rows[1]), (lower, upper, rows[0])):
         # Without one of these signs, the other row is a title or holds units.
         told = closed or len(set(fields)) < len(fields) or field_of(row[0]) == "ticker"
-        if told and all(upper + lower) and _are_fields(fields):
-            return margin + fields, margin + tickers
+        if told and _are_fields(fields):
+            # A column that the user added has its name above and nothing below.
+            pairs = [
+                (fields[p], tickers[p]) if lower[p] else (upper[p], tickers[0])
+                for p in range(len(upper))
+            ]
+            margin = [""] * (date + 1)
+            return margin + [field for field, _ in pairs], margin + [name for _, name in pairs]
     return None
 
 
@@ -280,15 +303,15 @@ def _ticker_column(
     header: list[str], cells: list[list[str]], date: int, clock: int | None
 ) -> int | None:
     others = [p for p in range(len(header)) if p not in (date, clock) and cells[p]]
-    words = [p for p in others if all(is_word(c) and not _is_value(c) for c in cells[p][:20])]
-    fields = [field_of(label) for label in header]
     for field in TICKER_FIELDS:
-        for position in others:
-            # A wide file may have an asset called STOCK or TIC, but its cells have fractions.
-            fractions = any(is_number(cell) and not cell.isdigit() for cell in cells[position])
-            coded = len(set(cells[position])) < len(cells[position]) or len(cells[date]) < 3
-            if fields[position] == field and (position in words or (coded and not fractions)):
+        for position in (p for p in others if field_of(header[p]) == field):
+            # A wide file may have an asset called STOCK or TIC, but not with codes for cells.
+            numbers = [cell for cell in cells[position] if is_number(cell)]
+            coded = field != "name" and all(map(str.isdigit, numbers))
+            if coded or not numbers:
                 return position
+    # Under an unknown label, words are tickers if dates repeat or if they open a bare row.
+    words = [p for p in others if all(is_word(c) and not _is_value(c) for c in cells[p][:20])]
     repeats = clock is None and len(set(cells[date])) <= len(cells[date]) * 2 / 3
     return words[0] if words and (repeats or (not any(header) and words[0] < date)) else None
 
@@ -318,13 +341,10 @@ def _decimal_mark(cells: list[str], separator: str) -> str | None:
     return "." if (separator == "," or ungrouped) and not commas else None
 
 
-def _bar_labels(rows: Iterable[list[str]], positions: list[int]) -> dict[int, str]:
+def _bar_labels(rows: Iterable[list[str]], positions: list[int], decimal: str) -> dict[int, str]:
     """Label unheaded columns as open, high, low and close if their values behave so."""
-    bars = [[row[p].replace(",", ".") for p in positions[:4]] for row in rows]
-    numeric = [
-        [float(c) for c in bar] for bar in bars if re.fullmatch(_FOUR_NUMBERS, " ".join(bar))
-    ]
-    consistent = sum(bar[1] == max(bar) and bar[2] == min(bar) for bar in numeric)
+    bars = [[to_float(row[p], decimal) for p in positions[:4]] for row in rows]
+    consistent = sum(len(bar) == 4 and bar[1] == max(bar) and bar[2] == min(bar) for bar in bars)
     return dict(zip(positions, _BAR, strict=False)) if consistent > 0.9 * len(bars) else {}
 
 

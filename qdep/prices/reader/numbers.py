@@ -81,7 +81,7 @@ def stated_missing_codes(notes: Iterable[str]) -> list[str]:
     return codes
 
 
-def _to_float(cell: object, decimal: str, codes: Collection[str]) -> float:
+def to_float(cell: object, decimal: str, codes: Collection[str] = ()) -> float:
     """Return the value of a cell, NaN if it is missing, and infinity if it is no number."""
     if isinstance(cell, str):
         text = tidy(cell)
@@ -99,7 +99,7 @@ def parse_numbers(cells: pd.Series, decimal: str, codes: Collection[str]) -> pd.
         values = cells.astype("float64")
     else:
         positions, distinct = pd.factorize(cells)
-        parsed = [_to_float(cell, decimal, codes) for cell in distinct.tolist()]
+        parsed = [to_float(cell, decimal, codes) for cell in distinct.tolist()]
         values = pd.Series(np.array([*parsed, np.nan])[positions], index=cells.index)
 
     stray = np.isinf(values)
@@ -114,5 +114,5 @@ def parse_numbers(cells: pd.Series, decimal: str, codes: Collection[str]) -> pd.
         raise ValueError(
             f"line {line}, column {cells.name!r}: {cell[:40]!r} is not a number; {remedy}"
         )
-    coded = [_to_float(code, decimal, ()) for code in codes]
+    coded = [to_float(code, decimal) for code in codes]
     return values.mask(values.isin(coded)) if coded else values

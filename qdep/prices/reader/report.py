@@ -22,6 +22,10 @@ class Origin(NamedTuple):
     field: str
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def listing(items: Iterable[object], limit: int = 8) -> str:
     """Return the first items, separated by commas, and a count of the rest."""
     names = [str(item) for item in items]
@@ -70,7 +74,7 @@ class FileReport:
         if self.layout != "wide":
             read += f" from {listing(dict.fromkeys(origin.field for origin in self.origins))}"
         first, last = map(_stamp, self.prices.index[[0, -1]])
-        rows = f"{self.path}: {read}; {len(self.prices):,} rows, {first} to {last}"
+        rows = f"{self.path}: {read}; {counted(len(self.prices), 'row')}, {first} to {last}"
         return "; ".join([rows, *self.notes])
 
     def to_frame(self) -> pd.DataFrame:

@@ -18,8 +18,8 @@ from qdep.prices.reader.vocabulary import fold, tidy
 MAX_BYTES = 2**31
 MAX_CELLS = 500_000_000
 SAMPLE_ROWS = 1000
-# A price file has too few letters to tell other code pages from these.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# In this order: a price file has too few letters for a statistical guess.
+_ENCODINGS = ("utf-8", "cp1252", "latin-1")
 # zipfile reports a password as a RuntimeError, and openpyxl bad XML as a SyntaxError.
 _DAMAGE = (EOFError, KeyError, OSError, RuntimeError, SyntaxError, zipfile.BadZipFile, zlib.error)
 
@@ -72,12 +72,11 @@ def _read_bytes(file: IO[bytes] | gzip.GzipFile) -> bytes:
 
 
 def _read_text(file: IO[bytes] | gzip.GzipFile) -> bytes:
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
-    match = from_bytes(_read_bytes(file), cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if match is None or "\0" in (text := str(match)):
+    text = UnicodeDammit(_read_bytes(file), user_encodings=_ENCODINGS).unicode_markup
+    if text is None or "\0" in text:
         raise ValueError("is binary, or text in an unknown encoding; save it as UTF-8 CSV or xlsx")
-    del match  # and with it a whole copy of the file
     return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True).encode()
 
 

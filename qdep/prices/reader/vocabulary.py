@@ -30,12 +30,13 @@ _FIELDS = _meanings(
     {
         "date": """date dates day month year period time_period observation_date trade_date
             trading_date price_date as_of_date effective_date nav_date datadate caldt dlycaldt
-            mthcaldt datum data fecha tarih tanggal dato päivämäärä ngày дата 日期 日付 日付け
-            날짜 일자""",
+            mthcaldt dtyyyymmdd datum data fecha tarih tanggal dato päivämäärä ngày дата
+            日期 日付 日付け 날짜 일자""",
         "time": """time datetime timestamp unix unix_timestamp epoch open_time time_open
             snapped_at gmt_time local_time zeit uhrzeit czas heure hora время 时间""",
         "ticker": "ticker tickers symbol symbols tic ric ts_code símbolo symbole",
-        "identifier": "permno gvkey isin cusip code asset instrument security stock name series",
+        "identifier": "permno gvkey isin cusip code",
+        "name": "name asset instrument security stock key",
         "adjusted close": """adj_close adjusted_close close_adj close_adjusted adjusted
             adj_price adjusted_price""",
         "close": """close close_last closing close_price closing_price px_last prc dlyprc mthprc
@@ -43,7 +44,8 @@ _FIELDS = _meanings(
             slotkoers kapaniş закрытие 收盘 收盘价 收盤 收市 終値 종가""",
         "last": """last last_price settle settlement zuletzt letzter dernier último ultimo
             ostatnio laatste senaste şimdi terakhir""",
-        "price": "price price_usd nav value kurs preis prix cours precio prezzo preço cena цена",
+        "price": """price price_usd nav value obs_value kurs preis prix cours precio prezzo preço
+            cena цена""",
         "open": """open open_price eröffn eröffnung erster otwarcie ouv ouverture apertura
             abertura açiliş откр 开盘 開市 始値 시가""",
         "high": """high high_price hoch najwyższy max plus_haut máximo máxima massimo yüksek
@@ -58,7 +60,7 @@ _FIELDS = _meanings(
 # In the order of preference.
 PRICE_FIELDS = ("adjusted close", "close", "last", "price")
 DATE_FIELDS = ("date", "time")
-TICKER_FIELDS = ("ticker", "identifier")
+TICKER_FIELDS = ("ticker", "identifier", "name")
 
 _MONTHS = _meanings(
     {
