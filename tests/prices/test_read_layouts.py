@@ -58,6 +58,11 @@ LAYOUTS = {
         DAYS,
         {"A": [1.5, 2.5]},
     ),
+    "minutes with a gap and a footer": (
+        "Date,Close\n2020-01-13 09:30,1.5\n\n2020-01-13 09:31:00,2.5\nSource: a test",
+        MINUTES,
+        ONE,
+    ),
     "remarks": ("Date,A,Note,B\n2020-01-13,1.5,,3.5\n2020-01-14,2.5,revised,4.5", DAYS, TWO),
     "titles, units, blanks and totals": (
         "sep=,\nPrices\nDate:,2021-05-05\nRows,2\n\nDate,A,B\n,USD,USD\n2020-01-13,1.5,3.5\n"
@@ -249,6 +254,7 @@ def test_layout(write, text, dates, columns):
         ("2020-01-13 00:00:00+08:00", "2020-01-14 00:00:00+08:00", DAYS),
         ("2020-01-13 00:00:00+00:00", "2020-01-13 23:00:00+00:00", DAYS),
         ("20200113 093000", "20200113 093100", MINUTES),
+        ("2020-01-13T09:30:00", "2020-01-13T09:31:00", MINUTES),
         ("März 2020", "Okt. 2020", MONTHS),
         ("Mar-20", "Oct-20", MONTHS),
         ("2020-03", "2020-10", MONTHS),
@@ -294,6 +300,12 @@ def test_decimal_mark_may_show_only_far_down(write):
     dates = pd.date_range("2000", periods=3000)
     rows = [f"{day:%F};1.234" for day in dates[:-1]] + [f"{dates[-1]:%F};999,5"]
     assert read_prices(write("\n".join(rows)))["file"].tolist() == [1234] * 2999 + [999.5]
+
+
+def test_missing_codes_and_signs_may_show_only_far_down(write):
+    rows = [f"{1578907800 + second},1.5" for second in range(300_000)]
+    prices = read_prices(write("\n".join([*rows, "1600000000,$2.5", "1600000001,n/a ", "End"])))
+    np.testing.assert_array_equal(prices["file"], [1.5] * 300_000 + [2.5, np.nan])
 
 
 def test_day_order_may_show_in_one_row_only(write):

@@ -64,6 +64,8 @@ _CLOCKS = (
     "%I-%p",
     "%H%M%S",
 )
+# pandas makes a Python string of each cell that it parses, so it gets a block at a time.
+_BLOCK = 100_000
 _EXAMPLE = datetime(2001, 2, 3, tzinfo=UTC)
 # Daily stamps may be this close: an early close, or a change of the clocks.
 _SHORTEST_DAY = np.timedelta64(18, "h")
@@ -116,10 +118,6 @@ def _shape_of(part: str) -> str:
     return "n" if len(part) <= 2 else "Y" if re.fullmatch(_YEAR, part) else "?"
 
 
-def is_count(formats: list[str]) -> bool:
-    return formats[0] in _COUNTS
-
-
 def readings(
     cells: pd.Series, first: str, date_format: str | None
 ) -> tuple[dict[str, pd.Series], pd.Series | None]:
@@ -127,11 +125,11 @@ def readings(
 
     Returns the local times by format, and the UTC offsets if the `first` cell has one.
     """
+    formats = possible_formats(first, date_format)
     if cells.dtype.kind == "M":
         local = cells.dt.tz_localize(None)
-        return {"stored": local}, local - cells.dt.tz_convert(None) if cells.dt.tz else None
-    formats = possible_formats(first, date_format)
-    if is_count(formats):
+        return {formats[0]: local}, local - cells.dt.tz_convert(None) if cells.dt.tz else None
+    if formats[0] in _COUNTS:
         return {formats[0]: _from_count(cells, formats[0], guessed=date_format is None)}, None
 
     cells = cells.astype(str)
@@ -196,12 +194,13 @@ def _parse(cells: pd.Series, day: str, gap: str | None) -> pd.Series:
 
 
 def _strptime(cells: pd.Series, spelling: str) -> pd.Series:
-    # pandas reads these two words as the present moment in any format.
-    stamps = pd.to_datetime(cells, format=spelling, errors="coerce").astype("datetime64[us]")
-    misread = cells.isin(["now", "today"])
+    stamps = pd.concat(
+        pd.to_datetime(cells.iloc[start : start + _BLOCK], format=spelling, errors="coerce")
+        for start in range(0, len(cells), _BLOCK)
+    ).astype("datetime64[us]")
     if spelling in _DIGIT_FORMATS.values():  # strptime would take 2020113 for a whole date
-        misread |= cells.str.len() != len(_EXAMPLE.strftime(spelling))
-    return stamps.mask(misread) if misread.any() else stamps
+        return stamps.where(cells.str.len() == len(_EXAMPLE.strftime(spelling)))
+    return stamps
 
 
 def settle_format(options: Mapping[str, pd.Series], cells: pd.Series) -> str:
@@ -209,7 +208,8 @@ def settle_format(options: Mapping[str, pd.Series], cells: pd.Series) -> str:
     fitting = {day: stamps for day, stamps in options.items() if stamps.notna().all()}
     if not fitting:
         day = min(options, key=lambda day: options[day].isna().sum())
-        raise not_a_date(cells, options[day].isna().idxmax(), day)
+        line = options[day].isna().idxmax()
+        raise not_a_date(str(cells[line]), line, day)
 
     # 15/01/20 also reads year first, but then the year changes with every row.
     if len(fitting) > 1:
@@ -233,8 +233,7 @@ def settle_format(options: Mapping[str, pd.Series], cells: pd.Series) -> str:
     return day
 
 
-def not_a_date(cells: pd.Series, line: int, day: str) -> ValueError:
-    cell = "" if pd.isna(cells[line]) else str(cells[line])
+def not_a_date(cell: str, line: int, day: str) -> ValueError:
     return ValueError(
         f"line {line}: {cell[:40]!r} is not a date of the form {day}; "
         "correct the line or pass date_format="

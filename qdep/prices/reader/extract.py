@@ -98,7 +98,9 @@ class PriceFile:
         )
 
     def _rows(self, columns: list[Column], ticker: int | None) -> DatedRows:
-        cells = read_cells(self.layout, [column.position for column in columns], ticker)
+        cells = read_cells(
+            self.layout, [column.position for column in columns], ticker, self.date_format
+        )
         return date_rows(self.layout, cells, self.date_format)
 
     def _pick_fields(

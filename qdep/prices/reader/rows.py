@@ -19,6 +19,8 @@ from qdep.prices.reader.vocabulary import MISSING, SUMMARY_ROW, tidy
 # Older pandas misses the last bit of a long decimal unless asked not to.
 _ROUNDS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 _PRECISION = {"float_precision": "round_trip"} if _ROUNDS else {}
+_ISO_STAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?")
+_EPOCH_STAMP = re.compile(r"1[0-8]\d{8}(\d{3}){0,2}")
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,9 @@ class DatedRows:
     notes: list[str]
 
 
-def read_cells(layout: Layout, values: list[int], ticker: int | None) -> pd.DataFrame:
+def read_cells(
+    layout: Layout, values: list[int], ticker: int | None, date_format: str | None
+) -> pd.DataFrame:
     """Return the columns of dates, tickers and `values`, indexed by line number."""
     wanted = [
         p for p in dict.fromkeys([layout.date, layout.clock, ticker, *values]) if p is not None
@@ -49,8 +53,12 @@ def read_cells(layout: Layout, values: list[int], ticker: int | None) -> pd.Data
     dtypes: dict[int, object] = {p: "S1" for p in range(width) if p not in values}
     dtypes |= {p: str for p in values if layout.decimal is None}
     dtypes |= {p: str for p in wanted if p not in values}
-    if first_row[layout.date].isdigit() and len(first_row[layout.date]) in (10, 13, 16):
-        del dtypes[layout.date]  # epoch stamps parse far faster as numbers
+    # The stamps of most large files are ones that pandas parses without making strings of them.
+    iso = date_format is None and _ISO_STAMP.fullmatch(first_row[layout.date])
+    if iso or _EPOCH_STAMP.fullmatch(first_row[layout.date]):
+        del dtypes[layout.date]
+    missing = {p: MISSING if p in values else {""} for p in wanted}
+    missing[layout.date] = {"", "now", "today"}  # pandas would take these for the present
 
     stream = io.BytesIO(text)
     for _ in range(start - 1):
@@ -64,7 +72,8 @@ def read_cells(layout: Layout, values: list[int], ticker: int | None) -> pd.Data
                 index_col=False,
                 dtype=dtypes,
                 decimal=layout.decimal or ".",
-                na_values={p: MISSING if p in values else [""] for p in wanted},
+                parse_dates=[layout.date] if iso else False,
+                na_values=missing,
                 keep_default_na=False,
                 skipinitialspace=True,
                 skip_blank_lines=False,
@@ -144,10 +153,10 @@ def _first_table(
         header = next((n for n, other in enumerate(between) if _is_header(layout, other)), None)
         if any(_is_damaged(layout, other) for other in between[:header]):
             line = next(n for n in rows if n >= line and _is_damaged(layout, rows[n]))
-            raise dates.not_a_date(stamps, line, day)
+            raise dates.not_a_date(rows[line][layout.date], line, day)
         if not later.empty:
             if header is None:
-                raise dates.not_a_date(stamps, line, day)
+                raise dates.not_a_date(row[layout.date], line, day)
             same_columns = between[header][: len(layout.header)] == layout.header
             set_apart = header > 0 or line - 1 not in lines[kept]
             dates_restart = stamps[lines < line].eq(stamps[later[0]]).any()
