@@ -216,9 +216,10 @@ def _header_line(above: Rows, date: int, cells: list[list[str]]) -> int | None:
             labels = [label for label in labels if not _is_value(label)]
         labels = [label for label in labels if is_number(label) or not possible_formats(label)]
         used = sum(map(bool, cells)) - 1
-        if labels and (headed or 2 * len(labels) >= used):
+        covers = 2 * len(labels) >= used
+        if labels and (headed or covers):
             # Central banks put the series' code first and its descriptions below.
-            ranks[line] = (headed, min(len(labels), used), blank, -line if blank else line)
+            ranks[line] = (covers, headed, min(len(labels), used), blank, -line if blank else line)
     return max(ranks, key=ranks.__getitem__, default=None)
 
 
