@@ -85,7 +85,7 @@ def _fit(y: Floats, columns: list[Floats], *, constant: bool = True) -> Any:
 
 
 def _is_identified(fit: Any) -> bool:
-    return bool(fit.model.rank == len(fit.params))
+    return bool(np.linalg.matrix_rank(fit.model.exog) == len(fit.params))
 
 
 def _first_pvalue(fit: Any) -> float:

@@ -1,0 +1,1 @@
+"""Speed and calibration studies. Run each with ``python -m benchmarks.NAME``."""

@@ -1,0 +1,62 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from qdep.kernels.prefix_tree import count_earlier_at_most
+from qdep.kernels.ranks import rank
+from qdep.kernels.tau_star_concordant import concordant_by_pairs, concordant_by_tree
+from tests.support import ROOT, noise
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        noise(3000)[0],
+        noise(3000, decimals=0)[0],
+        1e10 + noise(3000)[0] * 1e-4,
+        np.concatenate([noise(3000)[0], 1 + np.arange(5, 0, -1) * 2.0**-52]),
+        np.array([0.0, -0.0, 5e-324, -5e-324, 0.0, -1e308, 1e308]),
+    ],
+    ids=["plain", "tied", "all in the packed bits", "some in the packed bits", "extremes"],
+)
+def test_rank_is_a_stable_sort(values):
+    rows, ranks, ordered = rank(values)
+    assert np.array_equal(rows, np.argsort(values, kind="stable"))
+    assert np.array_equal(ranks, stats.rankdata(values, "max")[rows])
+    assert np.array_equal(ordered, values[rows])
+
+
+@pytest.mark.parametrize("n", [1, 6, 7, 8, 9, 63, 64, 65, 511, 512, 600])
+def test_prefix_tree_at_the_edges_of_its_levels(n):
+    ranks = np.random.default_rng(n).integers(1, n + 1, n, dtype=np.int32)
+    ranks[n // 2] = n
+    expected = [np.sum(ranks[:k] <= ranks[k]) for k in range(n)]
+    assert list(count_earlier_at_most(ranks)) == expected
+
+
+@pytest.mark.parametrize("n", [4, 31, 32, 33, 64, 257, 1000])
+@pytest.mark.parametrize("decimals", [0, 1, 12])
+@pytest.mark.parametrize("slope", [0, 100, -100])
+def test_both_counts_of_concordant_quadruples_agree(n, decimals, slope):
+    x, y = noise(n, decimals=decimals)
+    x, y = (stats.rankdata(z, "max").astype(np.int32) for z in (x, y + slope * x))
+    order = np.lexsort((y, x))
+    assert concordant_by_pairs(x[order], y[order]) == concordant_by_tree(x[order], y[order])
+
+
+def test_kernels_stay_in_bounds_as_plain_python():
+    """Compiled code does not check its indexes; Python does."""
+    tests = ["tests/measures/test_scalars.py", "tests/studies/test_rolling.py", "tests/kernels"]
+    wanted = "(definition_with or larger_tables or edges or short_windows or 33) and not python"
+    run = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-k", wanted, *tests],
+        cwd=ROOT,
+        env=os.environ | {"NUMBA_DISABLE_JIT": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert run.returncode == 0, run.stdout[-3000:]

@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+
+import qdep as qd
+from tests.support import close, every_measure, market_returns, noise
+
+QUICK = {"n_resamples": 199, "rng": 0}
+GENERATOR = np.random.default_rng(1)
+NORMAL, NOISE = GENERATOR.standard_normal((2, 2000))
+MOVES = {
+    "normal": NORMAL,
+    "skewed": GENERATOR.exponential(size=2000) - 1,
+    "many zeros": NORMAL * (GENERATOR.random(2000) < 0.5),
+}
+
+
+@pytest.mark.parametrize("moves", MOVES)
+@pytest.mark.parametrize(
+    ("response", "effects"),
+    [
+        (lambda x: abs(x) + NOISE, ("size",)),
+        (lambda x: x**2 + NOISE, ("size",)),
+        (lambda x: x + NOISE, ("sign",)),
+        (lambda x: np.sign(x) + NOISE, ("sign",)),
+        (lambda x: 2 * np.minimum(x, 0) + NOISE, ("size", "sign")),
+        (lambda x: (0.3 + abs(x)) * NOISE, ("spread",)),
+        (lambda x: NOISE, ()),
+    ],
+    ids=["abs", "square", "linear", "step", "down only", "variance", "none"],
+)
+def test_planted_effects_are_named(moves, response, effects):
+    x = MOVES[moves]
+    assert qd.magnitude_response(x, np.roll(response(x), 1), **QUICK).effects == effects
+
+
+def test_slopes_and_curve():
+    y = np.roll(np.where(NORMAL > 0, 1, -2) * NORMAL + NOISE / 10, 1)
+    result = qd.magnitude_response(NORMAL, y, bins=4, **QUICK)
+    assert list(result.slopes["slope"]) == close([1, -2], 0.02)
+    assert result.pvalue_asymmetry < 1e-6
+    assert (
+        qd.magnitude_response(NORMAL, np.roll(NORMAL + NOISE, 1), **QUICK).pvalue_asymmetry > 0.05
+    )
+    lowest, curve = y[1:][np.argsort(NORMAL[:-1])[:500]], result.curve
+    assert list(curve.loc[0, ["mean", "spread"]]) == close([lowest.mean(), lowest.std(ddof=1)])
+    assert (curve["lower"] < curve["mean"]).all()
+    assert result.to_frame().loc["size", "pvalue_nearby"] == 1 / 200
+
+
+def test_sp500_against_its_own_next_absolute_return():
+    r = market_returns("sp500")["sp500"]
+    result = qd.magnitude_response(r, r, response="size", **QUICK)
+    frame = result.to_frame()
+    assert result.nobs == 5029
+    assert frame["statistic"].round(4).to_dict() == {"move": 0.1524, "size": 0.1853, "sign": 0.0958}
+    assert frame.loc["size", "pearson"] == close(r.abs().corr(r.abs().shift(-1)))
+    words = " ".join(result.summary().split())
+    assert "against itself" in words
+    assert "no cause and no direction to trade" in words
+
+
+@every_measure
+def test_every_measure_with_gaps_and_a_negative_lag(measure):
+    x, y = noise(300)
+    y += 3 * np.roll(x, -2)
+    x[7] = y[90] = np.nan
+    result = qd.magnitude_response(x, y, lag=-2, measure=measure, n_resamples=39, rng=0)
+    assert result.to_frame().loc["move", "pvalue"] == 1 / 40
+    assert (result.nobs, result.n_dropped) == (296, 2)
+
+
+def test_moves_of_one_size_have_only_a_sign():
+    x = np.sign(NORMAL)
+    result = qd.magnitude_response(x, np.roll(x + NOISE, 1), **QUICK)
+    assert result.effects == ("sign",)
+    assert np.isnan(result.pvalue_asymmetry)
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "options", "message"),
+    [
+        (abs(NORMAL), NOISE, {}, "both up and down moves"),
+        (NORMAL, np.ones(2000), {}, "y must vary"),
+        (NORMAL[:30], NOISE[:30], {}, "at least 50 complete pairs"),
+        (NORMAL, NOISE, {"response": "abs"}, "response must be one of"),
+        (NORMAL, NOISE, {"bins": 1}, "bins must be at least 2"),
+    ],
+)
+def test_bad_input(x, y, options, message):
+    with pytest.raises(ValueError, match=message):
+        qd.magnitude_response(x, y, **options)
