@@ -71,7 +71,7 @@ def hyper_xi(x, y):
 
 
 def polars_xi(x, y):
-    return pl.DataFrame({"x": x, "y": y}).select(polars_ds.xi_corr("x", "y")).item()["statistic"]
+    return pl.DataFrame({"x": x, "y": y}).select(polars_ds.xi_corr("x", "y")).item()
 
 
 def kendall(x, y):
@@ -87,9 +87,10 @@ def single_calls():
         for n in (250, 5_000, 100_000, 1_000_000):
             data, size = series(n, kind), f"n={n:,}, {kind}"
             target = 2 if n > 250 else 1 if kind != "pandas" else None
-            peers = {"dist-corr": on_arrays(distance_correlation)}
+            adapt = on_arrays if kind == "pandas" else itself
+            peers = {"dist-corr": adapt(distance_correlation)}
             yield Job(f"dcor, {size}", data, qd.dcor, peers, target, itself)
-            peers = {"hyper-corr": on_arrays(hyper_xi), "polars-ds": on_arrays(polars_xi)}
+            peers = {"hyper-corr": adapt(hyper_xi), "polars-ds": adapt(polars_xi)}
             # On ties the peers compute another quantity.
             yield Job(f"xi, {size}", data, qd.xi, peers, target, None if kind == "ties" else itself)
             target = {5_000: 1, 1_000_000: 0.33}.get(n)

@@ -1,10 +1,11 @@
 """Time every public function and command beside its fastest peer, and check that they agree.
 
 python -m benchmarks.speed            everything
-python -m benchmarks.speed rolling    only rows whose name holds that text
+python -m benchmarks.speed rolling    only rows whose name matches that pattern
 """
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -21,6 +22,7 @@ from benchmarks.tables import heading, row
 
 ROUNDS = 7
 ROUND_SECONDS = 0.02
+MOST_CALLS = 200
 FILES = ["data/ecb_euro_rates.csv", "data/wti.csv"]
 
 
@@ -33,14 +35,15 @@ def seconds(function, datasets):
 
 def race(functions, make_data, rng):
     """Median seconds of each. They take turns on data that no branch predictor has seen."""
-    slowest = 0
+    first = []
     for function in functions:
         function(*make_data(rng))
-        slowest = max(slowest, seconds(function, [make_data(rng)]))
+        first.append(seconds(function, [make_data(rng)]))
+    counts = [min(int(ROUND_SECONDS / each) + 1, MOST_CALLS) for each in first]
     times = []
-    for _ in range(ROUNDS if slowest < 1 else 3):
-        datasets = [make_data(rng) for _ in range(int(ROUND_SECONDS / slowest) + 1)]
-        times.append([seconds(function, datasets) for function in functions])
+    for _ in range(ROUNDS if max(first) < 0.5 else 3):
+        datasets = [make_data(rng) for _ in range(max(counts))]
+        times.append([seconds(f, datasets[:k]) for f, k in zip(functions, counts, strict=True)])
     return np.median(times, axis=0)
 
 
@@ -143,7 +146,7 @@ def main(wanted=""):
     seed = np.random.SeedSequence().entropy
     print(f"seed {seed}")
     rng = np.random.default_rng(seed)
-    if jobs := [job for job in JOBS if wanted in job.name]:
+    if jobs := [job for job in JOBS if re.search(wanted, job.name)]:
         against_peers(jobs, rng)
     if wanted in ("", "scaling"):
         scaling(rng)

@@ -1,4 +1,4 @@
-from qdep.cli import main
+from qdep.cli import command
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    command()

@@ -188,6 +188,8 @@ def _looks_like_prices(array: Array) -> bool:
 
 def _convert(name: str, data: Any) -> Array:
     if isinstance(data, pd.DataFrame):
+        if all(dtype == _FLOAT64 for dtype in data.dtypes):
+            return data.to_numpy()
         array = np.empty(data.shape)
         for position, (label, column) in enumerate(data.items()):
             array[:, position] = _convert(f"column {label!r} of {name}", column)

@@ -91,7 +91,7 @@ def test_an_error_in_a_piece_reaches_the_caller():
 
 def test_an_endless_job_is_refused():
     with pytest.raises(ValueError, match="core-hours"):
-        qd.independence_test(*noise(4_000_000), measure="bkr_r", n_resamples=10**6)
+        qd.independence_test(*noise(3_000_000), measure="bkr_r", n_resamples=10**6)
 
 
 def test_progress_is_shown_only_when_wanted(capsys):

@@ -1,10 +1,12 @@
 """The `qdep` command: arguments in, files out, and no statistics."""
 
+import gc
 import os
 import re
 import sys
 import warnings
 from collections.abc import Sequence
+from typing import NoReturn
 
 from qdep.cli.arguments import parser
 from qdep.cli.commands import run
@@ -20,6 +22,14 @@ _SPELLINGS = {
     r"\b(block_size|min_periods|date_format)\b=?": lambda m: f"--{m[1].replace('_', '-')} ",
     r"\b(null|period|adjust|alpha|step|columns|decimal|sheet)=": r"--\1 ",
 }
+
+
+def command() -> NoReturn:
+    """The process's entry point. Collecting the libraries' objects would add a quarter to a run."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -4,12 +4,14 @@ import math
 
 import numpy as np
 
+from qdep.kernels.instructions import prefetch
 from qdep.kernels.jit import Floats, Ints, inlined, kernel, simd_kernel
-from qdep.kernels.prefix_tree import add, new_tree, total_below
+from qdep.kernels.prefix_tree import Tree, add, expect, new_tree, room_needed, total_below
 from qdep.kernels.ranks import tally
 
 # A difference this small beside its terms is rounding, which a square root would magnify.
 ROUNDING = 1e-13
+_LOOK_AHEAD = 12
 
 
 @inlined
@@ -31,7 +33,6 @@ def squared_correlation(covariance: float, x_variance: float, y_variance: float)
     return min(covariance / (math.sqrt(x_variance) * math.sqrt(y_variance)), 1.0)
 
 
-@kernel
 def distance_statistics(
     x: Ints, y: Ints, sizes: Ints, x_sorted: Floats, y_sorted: Floats, unbiased: bool
 ) -> Floats:
@@ -39,9 +40,25 @@ def distance_statistics(
 
     The ranks of the batch index the sorted values and need not be consecutive.
     """
-    out = np.full((2, len(sizes)), np.nan)
     # By rank: the standardised value, and its summed distance to all points.
     x_table, y_table = np.empty((len(x_sorted) + 1, 2)), np.empty((len(y_sorted) + 1, 2))
+    room = np.empty(room_needed(len(y_table)), np.complex128)
+    return _statistics(x, y, sizes, x_sorted, y_sorted, unbiased, x_table, y_table, room)
+
+
+@kernel
+def _statistics(
+    x: Ints,
+    y: Ints,
+    sizes: Ints,
+    x_sorted: Floats,
+    y_sorted: Floats,
+    unbiased: bool,
+    x_table: Floats,
+    y_table: Floats,
+    room: Tree,
+) -> Floats:
+    out = np.full((2, len(sizes)), np.nan)
     counts = np.empty(max(len(x_table), len(y_table)), np.int32)
     x_unit = x_total = x_variance = 0.0
     for b in range(len(sizes)):
@@ -53,7 +70,7 @@ def distance_statistics(
         y_unit, y_total, y_variance = _margin(y[b, :n], y_sorted, unbiased, counts, y_table)
         covariance = 0.0
         if x_variance > 0 and y_variance > 0:
-            pairs, rows = _cross_sums(x[b, :n], y[b, :n], x_table, y_table)
+            pairs, rows = _cross_sums(x[b, :n], y[b, :n], x_table, y_table, room)
             covariance = centred_product(pairs, rows, x_total * y_total, n, unbiased)
         out[0, b] = squared_correlation(covariance, x_variance, y_variance)
         root = math.sqrt(abs(covariance)) * math.sqrt(x_unit) * math.sqrt(y_unit)
@@ -62,15 +79,20 @@ def distance_statistics(
 
 
 @simd_kernel
-def _cross_sums(x: Ints, y: Ints, x_table: Floats, y_table: Floats) -> tuple[float, float]:
+def _cross_sums(
+    x: Ints, y: Ints, x_table: Floats, y_table: Floats, room: Tree
+) -> tuple[float, float]:
     """Σ a_ij b_ij and Σ a_i· b_i·.
 
     In x order, Σ a_ij b_ij = 2 Σ x_i (2 L_i - b_i·), where L_i sums |y_i - y_j| over j < i. That
     needs only the count and the sum of the earlier y below y_i.
     """
-    tree, begins = new_tree(len(y_table))
+    tree, begins = new_tree(len(y_table), room)
     pairs = rows = earlier_sum = 0.0
     for i in range(len(x)):
+        upcoming = y[min(i + _LOOK_AHEAD, len(x) - 1)]
+        prefetch(y_table, upcoming)
+        expect(tree, upcoming)
         x_rank, y_rank = np.uint32(x[i]), np.uint32(y[i])
         value, row_sum = y_table[y_rank, 0], y_table[y_rank, 1]
         below = total_below(tree, begins, y[i])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from qdep.kernels.dcor import centred_product, squared_correlation
+from qdep.kernels.instructions import from_cache_line
 from qdep.kernels.jit import Floats, Ints, kernel, simd_kernel
 from qdep.kernels.pearson import is_stale, standardisation
 
@@ -45,7 +46,9 @@ def rolling_dcor_squared(x: Floats, y: Floats, starts: Ints, stops: Ints, unbias
     """
     out = np.full(len(starts), np.nan)
     capacity = np.max(stops - starts) + 1
-    window = np.empty((4, capacity // 8 * 8 + 8))
+    width = capacity // 8 * 8 + 8
+    # Rows: standardised x and y, and each point's summed distances in x and in y.
+    window = from_cache_line(np.empty(4 * width + 8))[: 4 * width].reshape(4, width)
     row_in_slot, slot_of_row = np.empty(capacity, np.int64), np.empty(len(x), np.int64)
 
     start = stop = 0

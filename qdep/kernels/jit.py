@@ -13,7 +13,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def _compiled(function: Function, **options: Any) -> Function:
-    options |= {"nogil": True, "error_model": "numpy"}
+    # fastmath is always stated, because left unset it is inherited from the first caller.
+    options = {"nogil": True, "error_model": "numpy", "fastmath": False} | options
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # no cache folder is writable

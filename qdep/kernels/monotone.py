@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from qdep.kernels.jit import Floats, Ints, kernel
+from qdep.kernels.jit import Floats, Ints, kernel, simd_kernel
 from qdep.kernels.pearson import correlation
 from qdep.kernels.prefix_tree import count_earlier_at_most
-from qdep.kernels.ranks import sort_within_ties, tally, tied_pairs
+from qdep.kernels.ranks import scratch_for, sort_within_ties, tally, tied_pairs
 
 
-@kernel
+@simd_kernel
 def spearman(x: Ints, y: Ints, sizes: Ints) -> Floats:
     """Pearson's correlation of the mid-ranks."""
     out = np.empty(len(sizes))
@@ -27,11 +27,14 @@ def spearman(x: Ints, y: Ints, sizes: Ints) -> Floats:
     return out
 
 
-@kernel
 def kendall(x: Ints, y: Ints, sizes: Ints) -> Floats:
     """Tau-b by Knight's method: in order of (x, y), the discordant pairs are y's inversions."""
+    return _kendall(x, y, sizes, scratch_for(x))
+
+
+@kernel
+def _kendall(x: Ints, y: Ints, sizes: Ints, scratch: Ints) -> Floats:
     out = np.empty(len(sizes))
-    scratch = np.empty((2, x.shape[1] + 1), np.int32)
     for b in range(len(sizes)):
         n = sizes[b]
         x_ranks, y_ranks = x[b, :n], y[b, :n]

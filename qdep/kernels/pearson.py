@@ -11,17 +11,18 @@ _MOST_SHRINKAGE = 1e3
 _LARGEST_SUM = 1e100
 
 
-@kernel
+@simd_kernel
 def standardisation(values: Floats) -> tuple[float, float]:
     """A centre and a scale under which sums of squares neither cancel nor overflow.
 
     Flat values get an enormous scale, so that `is_stale` notices the first one that differs.
     """
-    first, offset, spread = values[0], 0.0, 1e-300
-    for value in values:
-        offset += value - first
-        spread = max(spread, abs(value - first))
-    return first + offset / len(values), 1 / spread
+    first, total, spread = values[0], 0.0, 0.0
+    for i in range(len(values)):
+        offset = standardised(values[i], first, 1.0)
+        total += offset
+        spread += abs(offset)
+    return first + total / len(values), 1 / max(spread, 1e-300)
 
 
 @inlined

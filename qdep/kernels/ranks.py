@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qdep.kernels.jit import Floats, Ints, inlined, kernel
+from qdep.kernels.rearrange import shuffle
 
 _MAGNITUDE_BITS = 2**63 - 1
 
@@ -24,7 +25,8 @@ def rank(values: Floats) -> Ranked:
     """
     n = len(values)
     row_mask = (1 << n.bit_length()) - 1
-    keys = _pack(values, row_mask)
+    keys = np.empty(n, np.int64)
+    _pack(values, row_mask, keys)
     keys.sort()
     ranked = Ranked(np.empty(n, np.int32), np.empty(n, np.int32), np.empty(n))
     if not _unpack(values, keys, row_mask, *ranked):
@@ -33,13 +35,11 @@ def rank(values: Floats) -> Ranked:
 
 
 @kernel
-def _pack(values: Floats, row_mask: int) -> Ints:
-    keys = np.empty(len(values), np.int64)
+def _pack(values: Floats, row_mask: int, keys: Ints) -> None:
     for row in range(len(values)):
         bits = np.float64(values[row]).view(np.int64)
         magnitude = bits & _MAGNITUDE_BITS
         keys[row] = ((-magnitude if bits < 0 else magnitude) & ~row_mask) | row
-    return keys
 
 
 @kernel
@@ -83,32 +83,41 @@ def _insertion_sort(values: Floats, rows: Ints, moves_allowed: int) -> bool:
     return True
 
 
-@kernel
-def pair_up(
-    x_rows: Ints, x_ranks: Ints, y_rows: Ints, y_ranks: Ints, partners: Ints | None
-) -> tuple[Ints, Ints, Ints]:
+def pair_up(x: Ranked, y: Ranked, partners: Ints | None) -> tuple[Ints, Ints, Ints]:
     """A batch whose row b pairs x[t] with y[partners[b, t]], skipping partners of -1.
 
     Without partners, rows pair as they stand. Ranks stay those of the whole series.
     """
-    n = len(x_rows)
-    rank_of_row = np.empty(len(y_rows), np.int32)
+    shape = 1 if partners is None else len(partners), len(x.rows)
+    batch = np.empty(shape, np.int32), np.empty(shape, np.int32), np.empty(shape[0], np.int64)
+    rank_of_row = np.empty(len(y.rows), np.int32)
+    _pair_up(x.rows, x.ranks, y.rows, y.ranks, partners, rank_of_row, *batch)
+    return batch
+
+
+@kernel
+def _pair_up(
+    x_rows: Ints,
+    x_ranks: Ints,
+    y_rows: Ints,
+    y_ranks: Ints,
+    partners: Ints | None,
+    rank_of_row: Ints,
+    x: Ints,
+    y: Ints,
+    sizes: Ints,
+) -> None:
     for k in range(len(y_rows)):
         rank_of_row[np.uint32(y_rows[k])] = y_ranks[k]
-
-    count = 1 if partners is None else len(partners)
-    x, y = np.empty((count, n), np.int32), np.empty((count, n), np.int32)
-    sizes = np.empty(count, np.int64)
-    for b in range(count):
+    for b in range(len(sizes)):
         size = 0
-        for k in range(n):
+        for k in range(len(x_rows)):
             row = np.uint32(x_rows[k])
             partner = np.int32(row) if partners is None else partners[b, row]
             x[b, np.uint32(size)] = x_ranks[k]
             y[b, np.uint32(size)] = rank_of_row[partner]
             size += 1 if partners is None else partner >= 0
         sizes[b] = size
-    return x, y, sizes
 
 
 @kernel
@@ -144,9 +153,13 @@ def tied_pairs(ranks: Ints) -> int:
     return total - n * (n + 1) // 2
 
 
+def scratch_for(batch: Ints) -> Ints:
+    return np.empty((3, batch.shape[1] + 1), np.int32)
+
+
 @kernel
 def sort_within_ties(x: Ints, y: Ints, scratch: Ints) -> None:
-    """Put y in ascending order wherever x is tied. `scratch` has two rows of n + 1."""
+    """Put y in ascending order wherever x is tied."""
     n = len(x)
     ties = tied_pairs(x)
     if ties == 0:
@@ -159,8 +172,7 @@ def sort_within_ties(x: Ints, y: Ints, scratch: Ints) -> None:
         return
 
     # Two counting sorts. A rank is also the end of its group's places in sorted order.
-    free, x_by_y = scratch[0], scratch[1]
-    y_sorted = np.empty(n, np.int32)
+    free, x_by_y, y_sorted = scratch[0], scratch[1], scratch[2]
     _reset_ends(free, n)
     for k in range(n):
         place = _take_place(free, y[k])
@@ -177,10 +189,7 @@ def break_ties(ranks: Ints, uniforms: Floats) -> Ints:
     if not tied_pairs(ranks):
         return ranks.copy()
     visits = np.empty(n, np.int32)
-    for k in range(n):  # inside-out Fisher-Yates, which uses only the first n draws
-        other = int(uniforms[k] * (k + 1))
-        visits[k] = visits[other]
-        visits[other] = k
+    shuffle(uniforms, visits)
     free, distinct = np.empty(n + 1, np.int32), np.empty(n, np.int32)
     _reset_ends(free, n)
     for k in visits:

@@ -2,7 +2,24 @@
 
 import numpy as np
 
-from qdep.kernels.jit import Ints, kernel
+from qdep.kernels.jit import Floats, Ints, kernel
+
+
+@kernel
+def shuffle(uniforms: Floats, out: Ints) -> None:
+    """Fill `out` with a random order of its own positions, from the first len(out) draws."""
+    for k in range(len(out)):  # Fisher-Yates, inside out
+        other = np.uint32(uniforms[k] * (k + 1))
+        out[k] = out[other]
+        out[other] = k
+
+
+@kernel
+def shuffles(uniforms: Floats) -> Ints:
+    out = np.empty(uniforms.shape, np.int32)
+    for b in range(len(out)):
+        shuffle(uniforms[b], out[b])
+    return out
 
 
 @kernel

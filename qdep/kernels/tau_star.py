@@ -10,18 +10,29 @@ import math
 import numpy as np
 
 from qdep.kernels.jit import Floats, Ints, inlined, kernel
-from qdep.kernels.ranks import tied_pairs, sort_within_ties, tally
-from qdep.kernels.tau_star_concordant import concordant_by_pairs, concordant_by_tree
+from qdep.kernels.ranks import scratch_for, tied_pairs, sort_within_ties, tally
+from qdep.kernels.tau_star_concordant import (
+    MAX_NOBS,
+    concordant_by_pairs,
+    concordant_by_tree,
+    room_for,
+)
 from qdep.kernels.tau_star_ties import choose, inseparable_in_both
 
 # Up to here a vectorised O(n²) count beats the tree, and its row sums fit in 32 bits.
-_SHORT = 1000
+_SHORT = 1100
+
+
+def tau_star(x: Ints, y: Ints, sizes: Ints, normalize: bool = False) -> Floats:
+    n = int(sizes.max())
+    if n > MAX_NOBS:
+        raise ValueError(f"tau-star and R take at most {MAX_NOBS:,} pairs, not {n:,}")
+    return _tau_star(x, y, sizes, normalize, scratch_for(x), room_for(n if n > _SHORT else 0))
 
 
 @kernel
-def tau_star(x: Ints, y: Ints, sizes: Ints, normalize: bool) -> Floats:
+def _tau_star(x: Ints, y: Ints, sizes: Ints, normalize: bool, scratch: Ints, tree: Ints) -> Floats:
     out = np.full(len(sizes), np.nan)
-    scratch = np.empty((2, x.shape[1] + 1), np.int32)
     for b in range(len(sizes)):
         n = sizes[b]
         if n < 4:
@@ -40,7 +51,7 @@ def tau_star(x: Ints, y: Ints, sizes: Ints, normalize: bool) -> Floats:
         if n <= _SHORT:
             concordant = concordant_by_pairs(x_ranks, y_ranks)
         else:
-            concordant = concordant_by_tree(x_ranks, y_ranks)
+            concordant = concordant_by_tree(x_ranks, y_ranks, tree)
         # Against itself, a series has C = S.
         scale = 2 * math.sqrt(x_separable * y_separable) if normalize else 3 * quadruples
         out[b] = (3 * concordant - separable) / scale

@@ -3,7 +3,7 @@
 import numpy as np
 
 from qdep.kernels.jit import Ints, inlined, kernel
-from qdep.kernels.prefix_tree import add, new_tree, total_below
+from qdep.kernels.prefix_tree import add, new_tree, room_needed, total_below
 from qdep.kernels.ranks import tally
 
 
@@ -34,7 +34,7 @@ def inseparable_in_both(x: Ints, y: Ints) -> float:
     in_row, passed_in_row = np.empty(n + 1, np.int32), np.zeros(n + 1, np.int32)
     tally(y, in_row)
     # By row of the table: the points passed, and (points passed) x (points still to come).
-    tree, begins = new_tree(n)
+    tree, begins = new_tree(n, np.empty(room_needed(n), np.complex128))
     total, column = 0.0, 0
     while column < n:
         column_end = x[column]

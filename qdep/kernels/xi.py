@@ -3,14 +3,17 @@
 import numpy as np
 
 from qdep.kernels.jit import Floats, Ints, inlined, kernel, simd_kernel
-from qdep.kernels.ranks import tied_pairs, sort_within_ties, tally
+from qdep.kernels.ranks import scratch_for, tied_pairs, sort_within_ties, tally
+
+
+def xi(x: Ints, y: Ints, sizes: Ints) -> Floats:
+    """1 - n Σ|r_{i+1} - r_i| / (2 Σ l_i (n - l_i)), eq. 1.2 of Chatterjee (2021)."""
+    return _xi(x, y, sizes, scratch_for(x))
 
 
 @kernel
-def xi(x: Ints, y: Ints, sizes: Ints) -> Floats:
-    """1 - n Σ|r_{i+1} - r_i| / (2 Σ l_i (n - l_i)), eq. 1.2 of Chatterjee (2021)."""
+def _xi(x: Ints, y: Ints, sizes: Ints, scratch: Ints) -> Floats:
     out = np.full(len(sizes), np.nan)
-    scratch = np.empty((2, x.shape[1] + 1), np.int32)
     for b in range(len(sizes)):
         n = sizes[b]
         x_ranks, y_ranks = x[b, :n], y[b, :n]

@@ -18,6 +18,13 @@ def _square(distances: ArrayLike, least: int) -> Array:
     return matrix
 
 
+def _centred(a: Array, per_row: int, per_total: int) -> Array:
+    row_sums = a.sum(axis=1, keepdims=True)
+    centred = a - a.sum(axis=0) / per_row
+    centred -= row_sums / per_row - row_sums.sum() / per_total
+    return centred
+
+
 def double_center(distances: ArrayLike) -> Array:
     """Subtract row and column means and add the grand mean; dCov² is the mean of two such products.
 
@@ -30,7 +37,7 @@ def double_center(distances: ArrayLike) -> Array:
            [  8.,   2., -10.]])
     """
     a = _square(distances, 2)
-    return a - a.mean(axis=0) - a.mean(axis=1, keepdims=True) + a.mean()
+    return _centred(a, len(a), len(a) ** 2)
 
 
 def u_center(distances: ArrayLike) -> Array:
@@ -43,8 +50,6 @@ def u_center(distances: ArrayLike) -> Array:
     array([ 0., -2.,  1.,  1.])
     """
     a = _square(distances, 3)
-    n = len(a)
-    margins = a.sum(axis=0) + a.sum(axis=1, keepdims=True)
-    centred = a - margins / (n - 2) + a.sum() / ((n - 1) * (n - 2))
+    centred = _centred(a, len(a) - 2, (len(a) - 1) * (len(a) - 2))
     np.fill_diagonal(centred, 0)
     return centred

@@ -18,6 +18,7 @@ from qdep.measures import vectors
 
 # Batches of this many points stay in cache, and still hide the cost of a call.
 BATCH_POINTS = 2**16
+_THREADED_SORT_ROWS = 50_000
 
 
 class Sample:
@@ -35,10 +36,10 @@ class Sample:
         return self._ranked
 
 
-def pair_up(x: Sample, y: Sample, partners: Ints | None) -> tuple[Ints, Ints, Ints]:
-    x_rows, x_ranks, _ = x.ranked()
-    y_rows, y_ranks, _ = y.ranked()
-    return ranks.pair_up(x_rows, x_ranks, y_rows, y_ranks, partners)
+def _sort_both(x: Sample, y: Sample, runner: Runner) -> tuple[ranks.Ranked, ranks.Ranked]:
+    if len(x.values) >= _THREADED_SORT_ROWS:
+        runner.run(Sample.ranked, [x, y], lambda *_: None, len(x.values) * 2e-8)
+    return x.ranked(), y.ranked()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,9 +94,9 @@ def distance_moments(
     """Two rows, with a column for each row of `partners`: dCor², and the signed root of dCov²."""
     if x.values.ndim > 1 or y.values.ndim > 1:
         return vectors.distance_statistics(x.values, y.values, partners, unbiased, runner)
-    return distance_statistics(
-        *pair_up(x, y, partners), x.ranked().values, y.ranked().values, unbiased
-    )
+    x_ranked, y_ranked = _sort_both(x, y, runner)
+    batch = ranks.pair_up(x_ranked, y_ranked, partners)
+    return distance_statistics(*batch, x_ranked.values, y_ranked.values, unbiased)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,7 +148,7 @@ class RankMeasure(Measure):
     def evaluate(
         self, x: Sample, y: Sample, partners: Ints | None = None, runner: Runner = SERIAL
     ) -> Floats:
-        x_ranks, y_ranks, sizes = pair_up(x, y, partners)
+        x_ranks, y_ranks, sizes = ranks.pair_up(*_sort_both(x, y, runner), partners)
         if partners is not None:
             ranks.rerank(y_ranks, sizes, len(y.values))
             if sizes.min() < len(x.values):

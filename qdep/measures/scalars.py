@@ -27,7 +27,7 @@ def _complete(measure: Measure, inputs: dict[str, Data]) -> list[Array]:
 
 def _value(measure: Measure, x: Data, y: Data) -> float:
     x_values, y_values = _complete(measure, {"x": x, "y": y})
-    return measure.value(x_values, y_values)
+    return measure.value(x_values, y_values, _DEFAULT_RUNNER)
 
 
 def _with_random_ties(name: str, kernel: Any, rng: Any) -> Measure:
@@ -55,7 +55,7 @@ def dcor(x: Data, y: Data, *, workers: int | None = None) -> float:
     x, y : Series, DataFrame or array_like
         Series, or tables with a row an observation. Two series take O(n log n) time, tables O(n²).
     workers : int, optional
-        Threads for tables; by default all usable cores.
+        Threads for tables and for sorting long series; by default all usable cores.
 
     Examples
     --------

@@ -28,7 +28,7 @@ def hoeffding_d(x: Ints, y: Ints, sizes: Ints, rng: Any = 0) -> Floats:
 def bkr_r(x: Ints, y: Ints, sizes: Ints, rng: Any = 0) -> Floats:
     """Once ties are broken, t* = 12 D + 24 R."""
     d = hoeffding_d(x, y, sizes, rng)
-    return np.where(sizes < 6, np.nan, (tau_star.tau_star(x, y, sizes, False) - 12 * d) / 24)
+    return np.where(sizes < 6, np.nan, (tau_star.tau_star(x, y, sizes) - 12 * d) / 24)
 
 
 _ROWS: list[Measure] = [
@@ -63,7 +63,7 @@ _ROWS: list[Measure] = [
         estimator="Bergsma-Dassios tau-star (U-statistic, exact with ties)",
         min_nobs=4,
         nanoseconds_a_point=60,
-        kernel=partial(tau_star.tau_star, normalize=False),
+        kernel=tau_star.tau_star,
     ),
     RankMeasure(
         name="tau_star_normalized",

@@ -1,6 +1,8 @@
 """The nulls. Each is one function from a request to an array of row numbers, a row a resample."""
 
 import math
+import os
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -8,7 +10,19 @@ from functools import partial
 import numpy as np
 
 from qdep.kernels.jit import Ints
-from qdep.kernels.rearrange import lay_blocks
+from qdep.kernels.rearrange import lay_blocks, shuffles
+
+# arch draws in many tiny NumPy calls. Two threads at once would spend the time trading the GIL.
+_drawing = threading.Lock()
+
+
+def _unlock_in_child() -> None:
+    global _drawing
+    _drawing = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_unlock_in_child)
 
 
 @dataclass(frozen=True)
@@ -73,12 +87,13 @@ def bootstrap(name: str, request: Request) -> Ints:
 
     scheme = getattr(arch.bootstrap, name)
     sampler = scheme(request.block, np.arange(request.n), seed=request.generator())
-    return np.array([sampler.update_indices() for _ in range(request.count)], np.int32)
+    with _drawing:
+        rows = [sampler.update_indices() for _ in range(request.count)]
+    return np.array(rows, np.int32)
 
 
 def iid(request: Request) -> Ints:
-    rows = np.tile(np.arange(request.n), (request.count, 1))
-    return request.generator().permuted(rows, axis=1, out=rows).astype(np.int32)
+    return shuffles(request.generator().random((request.count, request.n)))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from scipy import stats
 
 from qdep.kernels.prefix_tree import count_earlier_at_most
 from qdep.kernels.ranks import rank
-from qdep.kernels.tau_star_concordant import concordant_by_pairs, concordant_by_tree
+from qdep.kernels.tau_star_concordant import concordant_by_pairs, concordant_by_tree, room_for
 from tests.support import ROOT, noise
 
 
@@ -38,14 +38,16 @@ def test_prefix_tree_at_the_edges_of_its_levels(n):
     assert list(count_earlier_at_most(ranks)) == expected
 
 
-@pytest.mark.parametrize("n", [4, 31, 32, 33, 64, 257, 1000])
+@pytest.mark.parametrize("n", [4, 31, 32, 33, 64, 257, 1100])
 @pytest.mark.parametrize("decimals", [0, 1, 12])
 @pytest.mark.parametrize("slope", [0, 100, -100])
 def test_both_counts_of_concordant_quadruples_agree(n, decimals, slope):
     x, y = noise(n, decimals=decimals)
     x, y = (stats.rankdata(z, "max").astype(np.int32) for z in (x, y + slope * x))
     order = np.lexsort((y, x))
-    assert concordant_by_pairs(x[order], y[order]) == concordant_by_tree(x[order], y[order])
+    assert concordant_by_pairs(x[order], y[order]) == concordant_by_tree(
+        x[order], y[order], room_for(n)
+    )
 
 
 def test_kernels_stay_in_bounds_as_plain_python():

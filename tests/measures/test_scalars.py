@@ -182,12 +182,17 @@ def test_ties_are_broken_independently_and_repeatably(measure):
     assert FUNCTIONS[measure](x, y) == FUNCTIONS[measure](x, y) != FUNCTIONS[measure](x, y, rng=1)
 
 
-def test_tau_star_of_floats_and_of_three_million_points():
+def test_tau_star_of_floats_and_up_to_its_limit():
     z = [0.1, 0.2, 0.3, 0.7]
     assert qd.tau_star(z, z) == close(2 / 3)
-    long = np.arange(3_000_000)
+    long = np.arange(3_900_000)
     assert qd.tau_star(long, -long) == close(2 / 3)
     assert qd.tau_star(long // 1000, long // 1000, normalize=True) == close(1)
+    # Nearly all points in one node of the tree make its counts the greatest possible.
+    crowded = np.minimum(long, 3_899_000) // 1_300_000 + (long >= 3_899_000) * (long % 7)
+    assert qd.tau_star(crowded, crowded, normalize=True) == close(1)
+    with pytest.raises(ValueError, match="at most 3,900,000 pairs"):
+        qd.tau_star(np.arange(3_900_001), np.arange(3_900_001))
 
 
 @every_measure

@@ -17,7 +17,7 @@ from qdep.prices.reader.vocabulary import fold, tidy
 
 MAX_BYTES = 2**31
 MAX_CELLS = 500_000_000
-SAMPLE_ROWS = 1000
+SAMPLE_ROWS = 300
 # In this order: a price file has too few letters for a statistical guess.
 _ENCODINGS = ("utf-8", "cp1252", "latin-1")
 # zipfile reports a password as a RuntimeError, and openpyxl bad XML as a SyntaxError.
