@@ -120,7 +120,8 @@ def screens(show):
         ("persistent", "10 AR(0.95) features, abs GARCH target"),
         ("staggered", "10 such features, staggered"),
         ("own lags", "10 lags of the target"),
-        ("momentum", "21, 63, 126 and 250-day momentum of the target"),
+        ("momentum", "21, 63, 126 and 250-day momentum of an i.i.d. target"),
+        ("GARCH momentum", "the same of a GARCH target"),
     ):
         show([f"Any of {label}"], trials.any_feature, 1_000, kind, 1_000)
     for kind, label in ("others", "100 features"), ("own lags", "60 lags of the target"):

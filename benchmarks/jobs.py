@@ -66,16 +66,15 @@ def in_shifts(function, count):
     return on_arrays(lambda x, y: [function(x, np.roll(y, k)) for k in range(count)])
 
 
-def hyper_xi(x, y):
-    return hyper_corr.chatterjeexi(x, y)[0]
+def statistic_of(function):
+    return lambda x, y: function(x, y)[0]
+
+
+hyper_xi, kendall = statistic_of(hyper_corr.chatterjeexi), statistic_of(stats.kendalltau)
 
 
 def polars_xi(x, y):
     return pl.DataFrame({"x": x, "y": y}).select(polars_ds.xi_corr("x", "y")).item()
-
-
-def kendall(x, y):
-    return stats.kendalltau(x, y).statistic
 
 
 def itself(value):
@@ -112,7 +111,7 @@ def single_calls():
             ("kendall", "kendalltau"),
         ):
             peers = {
-                label: lambda x, y, f=getattr(module, theirs): f(x, y)[0]
+                label: statistic_of(getattr(module, theirs))
                 for label, module in (("hyper-corr", hyper_corr), ("SciPy", stats))
             }
             yield Job(f"{name}, {size}", data, getattr(qd, name), peers, 2, itself)

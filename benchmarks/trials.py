@@ -123,8 +123,8 @@ def _staggered(rng, columns):
 
 
 def any_feature(rng, kind, n, count=10):
-    if kind == "momentum":
-        target = pd.Series(student(rng, n))
+    if kind.endswith("momentum"):
+        target = pd.Series((garch if kind == "GARCH momentum" else student)(rng, n))
         features = pd.DataFrame({k: target.rolling(k).sum() for k in (21, 63, 126, 250)})
     elif kind == "own lags":
         target = pd.Series(student(rng, n))

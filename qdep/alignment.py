@@ -20,14 +20,15 @@ _NUMERIC_OBJECTS = {"floating", "integer", "mixed-integer-float", "boolean", "de
 
 
 class Joined(NamedTuple):
-    """Series of one length, with NaN where one has no value; `index` is None for plain arrays."""
+    """Series of one length, with NaN where one has no value; plain arrays have no index."""
 
     arrays: list[Array]
-    index: pd.Index | None
+    shared_index: pd.Index | None
     has_gaps: bool
 
     def labels(self) -> pd.Index:
-        return pd.RangeIndex(len(self.arrays[0])) if self.index is None else self.index
+        index = self.shared_index
+        return pd.RangeIndex(len(self.arrays[0])) if index is None else index
 
     def complete(self, lag: int = 0) -> "Complete":
         """Pair the first series at t with the others at t + lag, then drop incomplete rows."""
@@ -126,7 +127,7 @@ def as_floats(name: str, data: Any, *, vectors: bool = False) -> tuple[Array, bo
 
 def present(array: Array) -> Array:
     missing = np.isnan(array)
-    return ~(missing if array.ndim == 1 else missing.any(axis=1))
+    return np.logical_not(missing if array.ndim == 1 else missing.any(axis=1))
 
 
 def paired_rows(x_present: Array, y_present: Array, lag: int) -> Array:

@@ -110,7 +110,7 @@ from numba.core import event
 with event.install_recorder("numba:compile") as compiles:
     qdep.dcor([1, 2, 3], [1, 5, 2])
 assert not compiles.buffer
-assert not qdep.kernels.xi.xi.signatures
+assert not qdep.kernels.xi._xi.signatures
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert run.returncode == 0, run.stderr

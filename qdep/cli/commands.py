@@ -58,9 +58,8 @@ def _require_columns(command: str, names: pd.Index) -> None:
     if len(names) not in counts:
         wanted = {"lags": "one or two", "matrix": "at least two"}.get(command, "two")
         remedy = "pick with --columns" if len(names) > 2 else "add a file or a column"
-        raise ValueError(
-            f"{command} needs {wanted} series, but has {len(names)} ({listing(names, 20)}); {remedy}"
-        )
+        found = f"{len(names)} ({listing(names, 20)})"
+        raise ValueError(f"{command} needs {wanted} series, but has {found}; {remedy}")
 
 
 def _as_returns(data: pd.DataFrame, options: Namespace) -> tuple[pd.DataFrame, str]:

@@ -21,7 +21,7 @@ def from_cache_line(array: NDArray[Any]) -> NDArray[Any]:
     return array[-np.int64(array.ctypes.data) % _CACHE_LINE // array.itemsize :]
 
 
-def prefetch(array: NDArray[Any], row: int) -> None:
+def prefetch(array: NDArray[Any], row: int | np.int64) -> None:
     """Start loading a row into the cache. Any row number is safe."""
 
 

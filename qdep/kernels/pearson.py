@@ -22,7 +22,8 @@ def standardisation(values: Floats) -> tuple[float, float]:
         offset = standardised(values[i], first, 1.0)
         total += offset
         spread += abs(offset)
-    return first + total / len(values), 1 / max(spread, 1e-300)
+    exponent = math.frexp(max(spread, 1e-300))[1]  # a power of two scales without rounding
+    return first + total / len(values), math.ldexp(1.0, -exponent)
 
 
 @inlined

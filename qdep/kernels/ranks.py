@@ -113,7 +113,7 @@ def _pair_up(
         size = 0
         for k in range(len(x_rows)):
             row = np.uint32(x_rows[k])
-            partner = np.int32(row) if partners is None else partners[b, row]
+            partner = x_rows[k] if partners is None else partners[b, row]
             x[b, np.uint32(size)] = x_ranks[k]
             y[b, np.uint32(size)] = rank_of_row[partner]
             size += 1 if partners is None else partner >= 0
@@ -149,7 +149,7 @@ def tied_pairs(ranks: Ints) -> int:
     """Each tied pair raises the sum of the ranks by one."""
     n, total = len(ranks), 0
     for k in range(n):
-        total += np.int64(ranks[k])
+        total += int(ranks[k])
     return total - n * (n + 1) // 2
 
 

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from qdep.kernels.jit import Floats, Ints, inlined, kernel
-from qdep.kernels.ranks import scratch_for, tied_pairs, sort_within_ties, tally
+from qdep.kernels.ranks import scratch_for, sort_within_ties, tally, tied_pairs
 from qdep.kernels.tau_star_concordant import (
     MAX_NOBS,
     concordant_by_pairs,

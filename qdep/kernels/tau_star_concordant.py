@@ -1,7 +1,7 @@
 """Counting the quadruples with two points strictly left of, and below or above, the other two.
 
 Both counts sweep points that ascend in (x, y). Point k is the first of the right-hand pair. With
-each point l still waiting it adds C(m, 2), where m passed points lie below both, and likewise above.
+each point still waiting it adds C(m, 2), where m passed points lie below both; likewise above.
 """
 
 import numpy as np
@@ -160,7 +160,7 @@ def concordant_by_pairs(x: Ints, y: Ints) -> float:
             row = np.int32(row + low * np.int16(low - 1) + high * np.int16(high - 1))
             below[j] += is_last & (ranks[j] > own_rank)
             above[j] += is_last & (ranks[j] < own_rank)
-        total += row
+        total += int(row)
         while is_last and column < k:
             rank = np.int16(y[column])
             for j in range(reach):

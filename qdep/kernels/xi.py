@@ -3,7 +3,7 @@
 import numpy as np
 
 from qdep.kernels.jit import Floats, Ints, inlined, kernel, simd_kernel
-from qdep.kernels.ranks import scratch_for, tied_pairs, sort_within_ties, tally
+from qdep.kernels.ranks import scratch_for, sort_within_ties, tally, tied_pairs
 
 
 def xi(x: Ints, y: Ints, sizes: Ints) -> Floats:

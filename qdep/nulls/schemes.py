@@ -34,7 +34,6 @@ class Request:
 
     n: int
     block: int
-    clearance: int
     key: int
     first: int
     count: int
@@ -60,25 +59,30 @@ def block_permutation(request: Request) -> Ints:
 
     Without the rotation, a few long blocks would give only a few distinct resamples.
     """
-    n, clearance, generator = request.n, request.clearance, request.generator()
-    edges = np.arange(n // request.block + 1) * n // (n // request.block)
-    sources = lengths = np.empty((0, len(edges) - 1), np.int64)
-    tries = math.ceil(request.count / chance_of_clearing(n, request.block, clearance))
-    while len(sources) < request.count:
-        rotations = (generator.random((tries, 1)) * n).astype(np.int64)
-        orders = generator.permuted(np.tile(np.arange(len(edges) - 1), (tries, 1)), axis=1)
-        starts, sizes = (edges[orders] + rotations) % n, np.diff(edges)[orders]
-        if clearance:
-            moves = (starts - (np.cumsum(sizes, axis=1) - sizes)) % n
-            clear = np.minimum(moves, n - moves).min(axis=1) > clearance
-            starts, sizes = starts[clear], sizes[clear]
-        sources, lengths = np.vstack([sources, starts]), np.vstack([lengths, sizes])
-    return lay_blocks(sources[: request.count], lengths[: request.count], n)
+    blocks = request.n // request.block
+    edges = np.arange(blocks + 1) * request.n // blocks
+    return _rotate_and_shuffle(np.tile(edges, (request.count, 1)), request.generator())
 
 
-def chance_of_clearing(n: int, block: int, clearance: int) -> float:
-    """About how often every block of a permutation moves further than `clearance`."""
-    return max(1 - (2 * clearance + 1) / n, 0.0) ** (n // block) if clearance else 1.0
+def reversed_blocks(request: Request) -> Ints:
+    """A block permutation at random cuts, run backward in time; for lags and for features.
+
+    Any forward block may land a few rows from where it was, and so carry a real peak to another
+    lag. Forbidding short moves makes the null too narrow. Backward, y keeps its autocorrelations
+    but lines up with x at no lag.
+    """
+    n, generator = request.n, request.generator()
+    cuts = np.sort(generator.random((request.count, n // request.block - 1)))
+    edges = np.pad(cuts, ((0, 0), (1, 1)), constant_values=(0, 1)) * n
+    return n - 1 - _rotate_and_shuffle(edges.astype(np.int64), generator)
+
+
+def _rotate_and_shuffle(edges: Ints, generator: np.random.Generator) -> Ints:
+    n, starts = int(edges[0, -1]), edges[:, :-1]
+    rotations = (generator.random((len(edges), 1)) * n).astype(np.int64)
+    orders = shuffles(generator.random(starts.shape))
+    sources, lengths = (np.take_along_axis(a, orders, 1) for a in (starts, np.diff(edges)))
+    return lay_blocks((sources + rotations) % n, lengths, n)
 
 
 def bootstrap(name: str, request: Request) -> Ints:
@@ -122,4 +126,7 @@ SCHEMES = {
         "i.i.d. permutation (valid only if y has no serial dependence)",
         arrangements=lambda n: math.factorial(min(n, 20)),
     ),
+}
+FAMILY_SCHEMES = SCHEMES | {
+    "auto": Scheme(reversed_blocks, "time-reversed block permutation", has_blocks=True)
 }

@@ -87,7 +87,7 @@ def _garch_variance(values: Array, fitted: int, label: Any) -> Array:
     # On decimal returns arch's optimiser reports success at the wrong parameters.
     unit = values[:fitted].std()
     with warnings.catch_warnings():  # fit() rewrites the warning filters
-        model = arch_model(values[:fitted] / unit, mean="Zero", rescale=False)
+        model = arch_model(values[:fitted] / unit, mean="zero", rescale=False)
         fit = model.fit(disp="off", show_warning=False)
     if fit.convergence_flag or not np.isfinite(fit.params).all():
         raise ValueError(f'{failure}: {fit.optimization_result.message}; try method="ewma"')

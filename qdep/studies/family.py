@@ -133,15 +133,14 @@ def run_tests(
     runner: Runner,
     *,
     least: int = MIN_MEMBER_NOBS,
-    clearance: int = 0,
 ) -> Outcome:
     """Test every member with at least `least` pairs; the others are NaN."""
     nobs = np.array([member.nobs() for member in members])
     require_pairs(nobs.max(), least, "a test")
-    longest = members[nobs.argmax()]
+    longest = members[int(nobs.argmax())]
     vectors.require_feasible(longest.x.sample.values, longest.y.sample.values, options.n_resamples)
     moved = (y.known_values() for y in {member.y for member in members} if y.present.any())
-    resampling = Resampling.settle(options, longest.layout(periods), periods, moved, clearance)
+    resampling = Resampling.settle(options, longest.layout(periods), periods, moved)
     resampling.warn_if_powerless()
 
     chosen = {k: member for k, member in enumerate(members) if nobs[k] >= least}

@@ -144,7 +144,7 @@ def independence_test(
             raise ValueError(f'{name} would be ignored by null="asymptotic"; leave it out')
         pairs = join({"x": x, "y": y}).complete(checks.integer("lag", lag))
         asymptotic.require_covered(measure, *pairs.arrays)
-        statistic = chosen.value(*pairs.arrays)
+        statistic = chosen.value(pairs.arrays[0], pairs.arrays[1], runner)
         pvalue = asymptotic.pvalue(measure, statistic, len(pairs.arrays[0]))
         values, resampling = np.empty(0), None
     else:

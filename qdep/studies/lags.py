@@ -15,7 +15,6 @@ from qdep.measures.table import MEASURES, find
 from qdep.nulls import pvalues
 from qdep.nulls.periods import find_periods
 from qdep.nulls.resampling import NullOptions
-from qdep.nulls.schemes import SCHEMES
 from qdep.studies.family import MIN_MEMBER_NOBS, Column, Member, run_tests
 from qdep.studies.result import Section, TableResult, counted, level
 
@@ -58,7 +57,7 @@ class LagResult(TableResult):
 
     def _sections(self) -> list[Section]:
         frame, found, (x, y) = self._frame, self.significant, self.names
-        strongest = frame.loc[found or frame.index].sort_values("statistic", key=lambda s: -abs(s))
+        strongest = self._strongest_first(frame.loc[found or frame.index])
         finding = (
             f"Dependence at {'lag' if len(found) == 1 else 'lags'} {_runs(found)}"
             if found
@@ -87,7 +86,8 @@ class LagResult(TableResult):
 
 def _runs(lags: list[int]) -> str:
     runs = np.split(lags, np.flatnonzero(np.diff(lags) > 1) + 1)
-    return ", ".join(f"{run[0]:+}" + f" to {run[-1]:+}" * (len(run) > 1) for run in runs)
+    words = (f"{run[0]:+}" + f" to {run[-1]:+}" * (len(run) > 1) for run in runs)
+    return ", ".join(words).replace("+0", "0")
 
 
 def lag_profile(
@@ -114,8 +114,8 @@ def lag_profile(
     lags : iterable of int, optional
         Positive means that x leads. By default -20 to 20, or 1 to 20 for one series.
     null : str
-        "auto" is "iid" for one series. For two it is a block permutation that moves every block
-        further than the span of the lags, since a small move only carries a peak to another lag.
+        "auto" is "iid" for one series. For two it is a block permutation of y run backward in
+        time, which unlike a shift cannot carry a real peak to another lag.
 
     Other options are as for `independence_test`.
 
@@ -127,10 +127,8 @@ def lag_profile(
     [3]
     """
     find(measure)
-    automatic = checks.choice("null", null, ["auto", *SCHEMES]) == "auto"
-    if automatic:
-        null = "iid" if y is None else "block_permutation"
-    options = NullOptions(null, n_resamples, block_size, period, alpha, rng)
+    null = "iid" if y is None and null == "auto" else null
+    options = NullOptions(null, n_resamples, block_size, period, alpha, rng, allow_auto=True)
     chosen = _checked_lags(lags, one_series=y is None)
     joined = join({"x": x} if y is None else {"x": x, "y": y})
     warn_if_prices(*joined.arrays)
@@ -141,13 +139,11 @@ def lag_profile(
     x_rows, pool = np.flatnonzero(x_column.present), np.flatnonzero(y_column.present)
     require_pairs(min(len(x_rows), len(pool)), MIN_MEMBER_NOBS, "a test")
     pool = pool[(pool >= x_rows[0] + chosen[0]) & (pool <= x_rows[-1] + chosen[-1])]
-    span = max(chosen[-1], 0) - min(chosen[0], 0)
     outcome = run_tests(
         [Member(measure, x_column, y_column, lag, pool) for lag in chosen],
         options,
         find_periods(joined.labels(), period),
         Runner(workers, progress),
-        clearance=span if automatic and y is not None else 0,
     )
     frame = outcome.to_frame(pd.Index(chosen, name="lag"), "max")
     frame["threshold"] = pvalues.family_threshold(outcome.evidence, outcome.null, alpha)[1]

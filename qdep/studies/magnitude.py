@@ -54,7 +54,7 @@ class MagnitudeResult(TableResult):
 
     @property
     def curve(self) -> pd.DataFrame:
-        """By quantile bin of x: y's `mean`, its `lower` and `upper` band, and its `spread` (s.d.)."""
+        """By quantile bin of x: y's `mean`, a band from `lower` to `upper`, and `spread` (s.d.)."""
         return self._curve.copy()
 
     @property
@@ -170,9 +170,10 @@ def magnitude_response(
     moves, outcomes = joined.arrays
     if checks.choice("response", response, ("given", "size")) == "size":
         outcomes, names = np.abs(outcomes), (names[0], f"|{names[1]}|")
-    pairs = joined._replace(arrays=[moves, outcomes]).complete(checks.integer("lag", lag))
-    nobs = len(pairs.arrays[0])
-    _require_variation(*pairs.arrays)
+    joined = joined._replace(arrays=[moves, outcomes])
+    (x_paired, y_paired), _, dropped = joined.complete(checks.integer("lag", lag))
+    nobs = len(x_paired)
+    _require_variation(x_paired, y_paired)
     checks.integer("bins", bins, least=2, most=min(nobs // _PAIRS_A_BIN, 100))
 
     target = Column(outcomes)
@@ -192,21 +193,21 @@ def magnitude_response(
     frame.insert(1, "pearson", statistics([m._replace(measure="pearson") for m in members], runner))
 
     is_dependent = bool((marginal["pvalue_adjusted"] <= alpha).any())
-    slopes, intercept, pvalue_asymmetry = response_fits.slopes(*pairs.arrays)
+    slopes, intercept, pvalue_asymmetry = response_fits.slopes(x_paired, y_paired)
     return MagnitudeResult(
         measure=chosen.name,
         alpha=alpha,
         _resampling=outcome.resampling,
         _frame=frame,
-        effects=_effects(*pairs.arrays, frame, alpha) if is_dependent else (),
+        effects=_effects(x_paired, y_paired, frame, alpha) if is_dependent else (),
         pvalue_asymmetry=pvalue_asymmetry,
         nobs=nobs,
-        n_dropped=pairs.dropped,
+        n_dropped=dropped,
         lag=lag,
         names=names,
         is_one_series=not np.any(np.abs(np.abs(moves) - np.abs(outcomes)) > 0),
         _is_dependent=is_dependent,
-        _curve=response_fits.binned_curve(*pairs.arrays, bins, alpha),
+        _curve=response_fits.binned_curve(x_paired, y_paired, bins, alpha),
         _slopes=slopes,
         _intercept=intercept,
     )

@@ -64,13 +64,13 @@ class PairwiseResult(TableResult):
         )
 
     def _sections(self) -> list[Section]:
-        tested = self._frame.dropna(subset="statistic")
+        tested = self._strongest_first(self._frame)
         untested = len(self._frame) - len(tested)
         return [
             f"All pairs of {len(self._labels):,} series",
             f"Dependent at {level(self.alpha)}, {adjustment_words(self.adjust)}: "
             f"{len(self.significant):,} of {counted(len(tested), 'pair')}. The strongest:",
-            tested.sort_values("statistic", key=abs, ascending=False).head(_ROWS_SHOWN),
+            tested.head(_ROWS_SHOWN),
             *[f"Left out as too short or undefined: {counted(untested, 'pair')}."] * bool(untested),
             f"Estimator: {MEASURES[self.measure].estimator}, on each pair's own complete rows. "
             "Null: the two processes of a pair are independent, and the second is stationary.",

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
+from qdep.measures.table import MEASURES
 from qdep.nulls.resampling import Resampling
 
 if TYPE_CHECKING:
@@ -106,6 +107,13 @@ class TableResult(Result):
 
     def to_frame(self) -> pd.DataFrame:
         return self._frame.copy()
+
+    def _strongest_first(self, frame: pd.DataFrame, column: str = "statistic") -> pd.DataFrame:
+        """Without NaN rows. A negative value is strong only for a signed measure."""
+        evidence = MEASURES[self.measure].evidence
+        return frame.dropna(subset=column).sort_values(
+            column, key=evidence, ascending=False, kind="stable"
+        )
 
 
 def _number(value: float) -> str:

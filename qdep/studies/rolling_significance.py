@@ -57,7 +57,7 @@ class RollingResult(TableResult):
             "peak": frame["statistic"].to_numpy()[peaks],
             "peak_at": frame.index[peaks],
         }
-        return pd.DataFrame(table).sort_values("peak", key=abs, ascending=False, ignore_index=True)
+        return self._strongest_first(pd.DataFrame(table), "peak").reset_index(drop=True)
 
     def plot(self, ax: Any = None) -> "Axes":
         """The path with its thresholds and, for dCor, a second panel with the Gaussian reference.
@@ -104,7 +104,8 @@ class RollingResult(TableResult):
         ]
         return [
             f"Rolling {measure.label}: {pair_words(self.names, self.lag)}",
-            f"Whole-path p = {self.pvalue:.3g}, over {len(dates):,} {self._window}{span}. {finding}",
+            f"Whole-path p = {self.pvalue:.3g}, over {len(dates):,} {self._window}{span}. "
+            + finding,
             *strongest,
             f"Estimator: {measure.estimator}, on {pairs_used(self.nobs, self.n_dropped)}",
             f"Null: the two processes are independent, and {self.names[1]} is stationary. "

@@ -14,15 +14,12 @@ from qdep.measures.table import MEASURES, find
 from qdep.nulls.periods import find_periods
 from qdep.nulls.pvalues import ADJUSTMENTS
 from qdep.nulls.resampling import NullOptions
-from qdep.nulls.schemes import SCHEMES
 from qdep.studies.family import MIN_MEMBER_NOBS, Column, Member, run_tests, statistics
 from qdep.studies.result import Section, TableResult, adjustment_words, counted, level
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# Features are often made from the target's past, so blocks must move well clear of where they were.
-_CLEARANCE_SHARE = 0.1
 _ROWS_SHOWN, _ROWS_DRAWN = 10, 25
 
 
@@ -55,8 +52,7 @@ class ScreenResult(TableResult):
         )
 
     def _ranked(self) -> pd.DataFrame:
-        tested = self._frame.dropna(subset="statistic")
-        return tested.iloc[np.lexsort((-tested["statistic"].abs(), tested["pvalue_adjusted"]))]
+        return self._strongest_first(self._frame).sort_values("pvalue_adjusted", kind="stable")
 
     def _sections(self) -> list[Section]:
         ranked, notes = self._ranked(), []
@@ -116,7 +112,8 @@ def screen(
         "max", the step-down maximum over shared resamples, or a method of statsmodels'
         ``multipletests`` such as "fdr_bh".
     null : str
-        "auto" is a block permutation that moves every block over a tenth of the sample.
+        "auto" is a block permutation of the target run backward in time, which cannot line it up
+        with a feature made from its own past.
     executor : concurrent.futures.Executor, optional
         Run there instead of on local threads, with the same result.
 
@@ -130,9 +127,7 @@ def screen(
     """
     find(measure)
     checks.choice("adjust", adjust, ADJUSTMENTS)
-    automatic = checks.choice("null", null, ["auto", *SCHEMES]) == "auto"
-    null = "block_permutation" if automatic else null
-    options = NullOptions(null, n_resamples, block_size, period, alpha, rng)
+    options = NullOptions(null, n_resamples, block_size, period, alpha, rng, allow_auto=True)
     runner, lag = Runner(workers, progress, executor), checks.integer("lag", lag)
     labels, joined = table("features", features, target=target)
     *columns, goal = map(Column, joined.arrays)
@@ -162,14 +157,8 @@ def screen(
             "with the target"
         )
 
-    longest = max(member.nobs() for member in members.values())
-    outcome = run_tests(
-        list(members.values()),
-        options,
-        find_periods(joined.labels(), period),
-        runner,
-        clearance=int(longest * _CLEARANCE_SHARE) if automatic else 0,
-    )
+    periods = find_periods(joined.labels(), period)
+    outcome = run_tests(list(members.values()), options, periods, runner)
     frame = outcome.to_frame(pd.Index(list(members)), adjust).reindex(xi.index)
     frame.insert(0, "xi", xi)
     frame["nobs"] = [Member(measure, column, later, lag).nobs() for column in columns]

@@ -11,11 +11,11 @@ from qdep.studies.family import Column, Member
 from tests.support import FUNCTIONS, close, every_measure, every_null, noise
 
 
-def draws(null, index, *, block_size=None, period=None, clearance=0, count=300, pieces=1):
+def draws(null, index, *, block_size=None, period=None, count=300, pieces=1):
     n, periods = len(index), find_periods(index, period)
     layout = Layout.of(n, *[np.arange(n)] * 3, periods)
-    options = NullOptions(null, count, block_size, period, 0.05, 0)
-    settled = Resampling.settle(options, layout, periods, [noise(n)[0]], clearance)
+    options = NullOptions(null, count, block_size, period, 0.05, 0, allow_auto=True)
+    settled = Resampling.settle(options, layout, periods, [noise(n)[0]])
     edges = np.linspace(0, settled.count, pieces + 1).astype(int)
     parts = (settled.partners(layout, *edges[k : k + 2]) for k in range(pieces))
     return np.vstack([group for part in parts for group in part])
@@ -51,9 +51,11 @@ def test_blocks_have_about_the_size_asked_for(null):
         assert np.all(np.sort(rows) == np.arange(403))
 
 
-def test_clearance_moves_every_row_far_enough():
-    moves = (draws("block_permutation", pd.RangeIndex(500), clearance=40) - np.arange(500)) % 500
-    assert np.minimum(moves, 500 - moves).min() == 41
+def test_reversed_blocks_keep_neighbours_but_line_up_at_no_lag():
+    rows = draws("auto", pd.RangeIndex(500), block_size=100)
+    assert np.all(np.sort(rows) == np.arange(500))
+    assert np.sum(np.diff(rows) % 500 != 499, axis=1).max() == 4
+    assert max(np.bincount((row - np.arange(500)) % 500).max() for row in rows) <= 10
 
 
 @every_null

@@ -66,7 +66,7 @@ def test_a_given_axes_is_used():
 
 def test_related_series_end_up_side_by_side():
     a, b, *rest = noise(300, 6) * [[9], [9], [1], [1], [1], [1]]
-    frame = pd.DataFrame(np.transpose([a, b, a, b] + np.array(rest)), columns=list("ABab"))
+    frame = pd.DataFrame(np.transpose(np.add([a, b, a, b], rest)), columns=list("ABab"))
     labels = [tick.get_text() for tick in qd.plot_matrix(qd.pairwise(frame)).get_yticklabels()]
     assert "".join(labels).lower() in ("aabb", "bbaa")
     with pytest.raises(ValueError, match="square"):

@@ -49,8 +49,7 @@ def test_one_series_against_its_own_past():
 @pytest.mark.parametrize(
     ("series", "options", "message"),
     [
-        (2, {}, "too short for null=.auto.*fewer lags"),
-        (2, {"lags": [9], "block_size": 2}, "larger block_size"),
+        (2, {"block_size": 60}, "at least two blocks"),
         (2, {"lags": 5}, "sequence of integers"),
         (2, {"lags": []}, "from 1 to"),
         (2, {"lags": range(10**12)}, "from 1 to"),
@@ -97,6 +96,15 @@ def test_keep_ranks_on_the_earlier_part_and_tests_on_the_later():
     assert frame["xi"][0] == close(qd.xi(features[0][:300], target[1:301]))
     assert frame["statistic"][1] == close(qd.tau_star(features[1][300:-1], target[301:]))
     assert list(frame["pvalue_adjusted"].dropna() <= 0.05) == [False, True]
+
+
+def test_a_negative_value_is_strong_only_for_a_signed_measure():
+    x = np.arange(60.0)
+    frame = pd.DataFrame({"x": x, "zigzag": (-1) ** x * (99 + x), "falling": noise(60)[0] * 30 - x})
+    for measure, first in ("xi", "zigzag x"), ("pearson", "x falling"):
+        table = qd.pairwise_test(frame, measure=measure).summary().split("strongest:")[1]
+        assert " ".join(table.splitlines()[3].split()[:2]) == first
+    assert qd.xi(x, frame["zigzag"]) < -0.4
 
 
 def test_an_adjustment_that_cannot_reject_warns():
