@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from qdep import checks
+from qdep.wording import label_text
 
 Data: TypeAlias = pd.Series | pd.DataFrame | ArrayLike
 Array: TypeAlias = NDArray[Any]
@@ -17,6 +18,9 @@ MAX_ROWS = 100_000_000
 _PANDAS = (pd.Series, pd.DataFrame)
 _FLOAT64 = np.dtype(np.float64)
 _NUMERIC_OBJECTS = {"floating", "integer", "mixed-integer-float", "boolean", "decimal", "empty"}
+_DATE_OBJECTS = {"date", "datetime", "datetime64"}
+_DIGIT_DATES = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(?P<day>[0-3]\d)?")
+_TEXT_DATES = re.compile(r"\d{4}[-/]\d\d\b|\d\d?[-/.]\w+[-/.]\d\d|\w{3,9} \d\d?, \d{4}")
 
 
 class Joined(NamedTuple):
@@ -161,15 +165,9 @@ def name_of(data: Any, default: str) -> str:
     return default if name is None or name == "" else str(name)
 
 
-def label_text(label: Any) -> str:
-    """An index label as people write it: a date without its midnight."""
-    if isinstance(label, pd.Timestamp) and label == label.normalize():
-        return str(label.date())
-    return str(label)
-
-
 def warn_if_prices(*series: Array) -> None:
-    if all(map(_looks_like_prices, series)):
+    """Warn if a test pairs two series, or one with its own past, that both look like prices."""
+    if sum(map(_looks_like_prices, series)) >= min(len(series), 2):
         checks.warn(
             "the series are positive and close to random walks, so they look like price levels, "
             "for which no null is valid; test qd.returns(prices) instead",
@@ -242,27 +240,33 @@ def _same_labels(one: pd.Index, other: pd.Index) -> bool:
 
 
 def _checked(name: str, index: pd.Index) -> pd.Index:
-    """The index with date objects and ISO text read as dates, which must be known and unique."""
+    """The index with anything that spells dates read as dates, which must be known and unique."""
     if not is_dated(index):
-        if not _holds_dates(index):
+        if (dates := _as_dates(name, index)) is None:
             return index
-        try:
-            index = pd.DatetimeIndex(pd.to_datetime(index, format="ISO8601"), name=index.name)
-        except (TypeError, ValueError) as error:
-            raise ValueError(
-                f"the index of {name} looks like dates but does not read as one kind of date; "
-                "convert it with pandas.to_datetime"
-            ) from error
+        index = dates
     if index.hasnans:
         raise ValueError(f"the index of {name} has a missing date (NaT)")
     _require_unique(name, index)
     return index
 
 
-def _holds_dates(index: pd.Index) -> bool:
-    if index.inferred_type == "string" and len(index):
-        return bool(re.match(r"\d{4}-\d\d-\d\d", str(index[0])))
-    return index.inferred_type in ("date", "datetime", "datetime64")
+def _as_dates(name: str, index: pd.Index) -> pd.DatetimeIndex | None:
+    """Dates left as text or numbers would not be sorted, so time might run backward."""
+    kind = index.inferred_type if len(index) else "empty"
+    if kind == "integer" and (digits := _DIGIT_DATES.fullmatch(str(index[0]))):
+        spelling = "%Y%m%d" if digits["day"] else "%Y%m"
+        dates = pd.to_datetime(index.astype(str), format=spelling, errors="coerce")
+        return None if dates.hasnans else dates  # then they are row numbers
+    if kind in _DATE_OBJECTS or (kind == "string" and _TEXT_DATES.match(str(index[0]))):
+        try:
+            return pd.DatetimeIndex(pd.to_datetime(index, format="ISO8601"), name=index.name)
+        except (TypeError, ValueError) as error:
+            raise ValueError(
+                f"the index of {name} looks like dates ({index[0]!r}) but not ISO dates of one "
+                "kind; convert it with pandas.to_datetime"
+            ) from error
+    return None
 
 
 def _require_unique(name: str, index: pd.Index) -> None:
@@ -293,8 +297,13 @@ def _outer_join(arrays: list[Array], indexes: dict[str, pd.Index]) -> Joined:
         union, shared = union.union(index, sort=False), shared.intersection(index)
     if shared.empty:
         raise ValueError(f"{names} do not overlap: their indexes have no label in common")
-    if is_dated(union) or union.dtype.kind in "iufm":
+    # Other labels keep the order that their rows came in.
+    if is_dated(union) or all(index.is_monotonic_increasing for index in indexes.values()):
         union = union.sort_values()
+    elif all(index.is_monotonic_decreasing for index in indexes.values()):
+        union = union.sort_values(ascending=False)
+    elif len(longest := max(indexes.values(), key=len)) == len(union):
+        union = longest
 
     joined = [np.full((len(union), *array.shape[1:]), np.nan) for array in arrays]
     for target, array, index in zip(joined, arrays, indexes.values(), strict=True):

@@ -21,6 +21,8 @@ def test_pandas_inputs_join_on_their_index(measure):
         lambda index: index,
         lambda index: index.date,
         lambda index: index.strftime("%Y-%m-%d"),
+        lambda index: index.strftime("%Y%m%d").astype(int),
+        lambda index: pd.period_range("2020", periods=60, freq="M").astype(str),
         lambda index: index.to_period("D"),
         lambda index: index.tz_localize("Asia/Tokyo"),
     ],
@@ -84,6 +86,7 @@ def test_inputs_are_never_changed():
         (X, Y.tz_localize("UTC"), ValueError, "aware and naive"),
         (X, Y.reset_index(drop=True), ValueError, "DatetimeIndex and RangeIndex"),
         (X.set_axis(X.index.where(X.index > X.index[0])), Y, ValueError, "missing date"),
+        (X.set_axis(X.index.strftime("%m/%d/%Y")), Y, ValueError, "convert it with pandas"),
         (["1", "2"], [1, 2], TypeError, "x must hold real numbers, not string"),
         (X.astype(str), Y, TypeError, "not string"),
         ([1, 2], [1j, 2], TypeError, "y must hold real numbers, not complex"),
@@ -111,3 +114,10 @@ def test_price_levels_warn_from_the_callers_line(recwarn):
     qd.independence_test(moves.sp500.abs() + 1, moves.wti.abs() + 1, n_resamples=19)
     qd.screen(prices[["nasdaq", "wti"]], moves.sp500, n_resamples=19)
     assert not [w for w in recwarn if w.category is qd.PriceLevelWarning]
+
+
+@pytest.mark.parametrize("labels", [np.arange(60)[::-1], np.arange(60) * 7 % 60])
+def test_other_labels_keep_the_order_of_their_rows(labels):
+    x, y = X.set_axis(labels), Y.set_axis(labels)
+    expected = qd.dcor(X.values[3:-1], Y.values[4:])
+    assert qd.independence_test(x.iloc[3:], y, lag=1).statistic == close(expected)

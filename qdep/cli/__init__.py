@@ -18,6 +18,7 @@ _SPELLINGS = {
     r"skip this step": "pass --input returns",
     r"test qd\.returns\(prices\) instead": "leave out --input returns",
     r'calendar="all"': "--calendar all",
+    r"rng must be .*, not": "--seed must be a non-negative integer, not",
     r"\bn_resamples\b": "--resamples",
     r"\b(block_size|min_periods|date_format)\b=?": lambda m: f"--{m[1].replace('_', '-')} ",
     r"\b(null|period|adjust|alpha|step|columns|decimal|sheet)=": r"--\1 ",

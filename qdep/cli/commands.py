@@ -9,12 +9,11 @@ from typing import Any
 import pandas as pd
 
 import qdep
-from qdep.alignment import label_text
 from qdep.cli.output import Report
 from qdep.measures.table import MEASURES
 from qdep.prices.reader import join_prices
-from qdep.prices.reader.report import listing
 from qdep.studies.result import Result
+from qdep.wording import label_text, listing
 
 _READING = ("columns", "date_format", "decimal", "sheet")
 _NOT_FOR_STUDIES = {*_READING, "command", "files", "csv", "json", "plot"}

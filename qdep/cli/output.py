@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from qdep.alignment import label_text
+from qdep.wording import label_text
 
 _DPI = 200
 

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from qdep import checks
-from qdep.alignment import timestamps
+from qdep.alignment import require_pairs, timestamps
 from qdep.jobs import PIECE_SECONDS, SERIAL, Runner
 from qdep.kernels.jit import Floats, Ints
 from qdep.measures import vectors
 from qdep.measures.measure import Measure
+from qdep.wording import label_text
 
 _DEFAULT_MIN_PERIODS = 30
 _CALL_SECONDS = 1e-5
@@ -60,12 +61,24 @@ class Window:
         full = np.flatnonzero(stops - starts >= self.min_periods)
         return Bounds(starts[full], stops[full], self.step), full
 
+    def every_step(self, index: pd.Index) -> tuple[Bounds, Any]:
+        """As `bounds`, for every `step`-th row; an error if no window is full."""
+        require_pairs(len(index), self.min_periods, "the first window")
+        bounds, full = self.bounds(index, np.arange(0, len(index), self.step))
+        if not len(bounds.starts):
+            remedy = "a longer window, or lower min_periods" if self.span else "a smaller step"
+            raise ValueError(
+                f"none of the {self} at step={self.step} holds {self.min_periods:,} complete "
+                f"pairs; use {remedy}"
+            )
+        return bounds, full
+
     def __str__(self) -> str:
         if self.count is not None:
             return f"windows of {self.count:,} pairs"
         if self.span is None:
             return "expanding windows"
-        return f"windows of {str(self.span).removesuffix(' 00:00:00').removeprefix('0 days ')}"
+        return f"windows of {label_text(self.span)}"
 
 
 def _time_span(window: Any) -> pd.Timedelta:

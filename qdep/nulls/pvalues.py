@@ -32,13 +32,13 @@ def lowered(observed: Floats) -> Floats:
     return observed - 2e-7 * np.abs(observed) - 1e-13
 
 
-def pvalues(observed: Floats, null: Floats) -> Floats:
-    """(1 + resamples at or above the observed value) / (1 + resamples)."""
+def pvalues(observed: Floats, null: Floats, floors: Floats | float = 0.0) -> Floats:
+    """(1 + resamples at or above the observed value) / (1 + resamples), from `floors` up."""
     out, bars = np.empty(len(observed)), lowered(observed)
     for slab in _slabs(null):
         reached = np.count_nonzero(null[slab] >= bars[slab, None], axis=1)
         out[slab] = (1 + reached) / (1 + _valid(null[slab]))
-    return np.where(np.isnan(observed), np.nan, out)
+    return np.where(np.isnan(observed), np.nan, floors + (1 - floors) * out)
 
 
 def thresholds(null: Floats, alpha: float) -> Floats:
@@ -88,12 +88,14 @@ def family_threshold(
     return pvalues(strongest, greatest).item(), centre + scale * thresholds(greatest, alpha)
 
 
-def adjusted(observed: Floats, null: Floats, method: str) -> Floats:
-    raw = pvalues(observed, null)
+def adjusted(observed: Floats, null: Floats, method: str, floors: Floats | float = 0.0) -> Floats:
+    """`floors` are as in `pvalues`. One member's floor does not carry over to the others."""
+    raw = pvalues(observed, null, floors)
     tested = np.flatnonzero(~np.isnan(raw))
     out = raw.copy()
     if method == "max":
-        out[tested] = np.maximum(_step_down(observed, null, tested), raw[tested])
+        out[tested] = _step_down(observed, null, tested)
+        out = np.maximum(floors + (1 - floors) * out, raw)
     elif len(tested):
         from statsmodels.stats.multitest import multipletests
 

@@ -80,7 +80,7 @@ class Resampling:
             )
         block = None
         if options.block_size is not None:
-            block = math.ceil(options.block_size / unit_rows)
+            block = math.ceil(int(options.block_size) / unit_rows)
             if block > n // 2:
                 raise ValueError(
                     f"block_size must leave at least two blocks, so be at most "
@@ -89,10 +89,11 @@ class Resampling:
         elif FAMILY_SCHEMES[options.null].has_blocks:
             block = math.ceil(max(map(automatic_block_size, moved)) / unit_rows)
 
+        count = int(options.n_resamples)
         rng = secrets.randbits(32) if options.rng is None else options.rng
         return cls(
             null=options.null,
-            count=int(min(options.n_resamples, n - 1 if options.null == "shift" else math.inf)),
+            count=min(count, n - 1) if options.null == "shift" else count,
             alpha=options.alpha,
             rng=copy.deepcopy(rng),
             key=int(checks.generator(rng).integers(2**63)),
@@ -114,8 +115,14 @@ class Resampling:
             return self.block or 1
         return max(min(self.block, n // FEWEST_BLOCKS), 1)
 
-    def can_rearrange(self, layout: Layout) -> bool:
-        return len(layout.grid) >= 2 * self.block_for(len(layout.grid))
+    def can_test(self, n: int) -> bool:
+        """Whether a member of n units is long enough to take part beside the longest."""
+        reaches_alpha = self.alpha * self.scheme.arrangements(n) >= 1
+        return n >= self.longest or (reaches_alpha and n >= 2 * self.block_for(n))
+
+    def floor(self, n: int) -> float:
+        """The part of its p-value that a member owes for having fewer shifts than resamples."""
+        return 1 / n if self.null == "shift" and 0 < n <= self.count else 0.0
 
     def partners(self, layout: Layout, start: int, stop: int) -> Iterator[Ints]:
         """Resamples `start` to `stop`, a group at a time."""
@@ -144,7 +151,9 @@ class Resampling:
             remedy = f"raise n_resamples to at least {needed - 1:,}"
         else:
             units = "periods" if self.period else "pairs"
-            remedy = f'{self.longest} {units} are too few: use more data, or null="stationary"'
+            remedy = f"{self.longest} {units} are too few: use more data"
+            if self.null == "shift" and math.factorial(min(self.longest, 20)) >= needed:
+                remedy += ', or null="block_permutation"'
         checks.warn(
             f"the smallest possible p-value is {self.min_pvalue:.3g}, so this test cannot reject "
             f"at alpha={self.alpha:g}; {remedy}",

@@ -50,7 +50,7 @@ def shift(request: Request) -> Ints:
     offsets = np.random.default_rng(request.key).choice(
         request.longest - 1, request.total, replace=False
     )
-    sources = (offsets[first : first + request.count, None] + 1) * n // request.longest
+    sources = 1 + offsets[first : first + request.count, None] * (n - 1) // (request.longest - 1)
     return lay_blocks(sources, np.full_like(sources, n), n)
 
 
@@ -105,12 +105,12 @@ class Scheme:
     draw: Callable[[Request], Ints]
     words: str
     has_blocks: bool = False
-    # How many distinct resamples n units allow, where that can be few.
-    arrangements: Callable[[int], float] = lambda n: math.inf
+    # At most how many distinct resamples n units allow; it matters only for a handful of units.
+    arrangements: Callable[[int], int] = lambda n: math.factorial(min(n, 20))
 
 
 SCHEMES = {
-    "shift": Scheme(shift, "circular shift", arrangements=float),
+    "shift": Scheme(shift, "circular shift", arrangements=int),
     "block_permutation": Scheme(block_permutation, "block permutation", has_blocks=True),
     "moving_block": Scheme(
         partial(bootstrap, "MovingBlockBootstrap"), "moving-block bootstrap", has_blocks=True
@@ -121,11 +121,7 @@ SCHEMES = {
     "stationary": Scheme(
         partial(bootstrap, "StationaryBootstrap"), "stationary bootstrap", has_blocks=True
     ),
-    "iid": Scheme(
-        iid,
-        "i.i.d. permutation (valid only if y has no serial dependence)",
-        arrangements=lambda n: math.factorial(min(n, 20)),
-    ),
+    "iid": Scheme(iid, "i.i.d. permutation (valid only if y has no serial dependence)"),
 }
 FAMILY_SCHEMES = SCHEMES | {
     "auto": Scheme(reversed_blocks, "time-reversed block permutation", has_blocks=True)

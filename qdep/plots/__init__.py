@@ -15,7 +15,12 @@ def plot_rolling(frame: pd.DataFrame, *, ax: Any = None, title: str = "") -> "Ax
     """Draw the DataFrame from `rolling`, a line a measure."""
     from qdep.plots import rolling
 
-    return rolling.plot_rolling(_checked(frame), ax=ax, title=title)
+    if _checked(frame).index.nlevels > 1:
+        raise ValueError(
+            "frame must have a row a date; from a rolling pairwise result, pick one series with "
+            "frame.xs(name, level=1)"
+        )
+    return rolling.plot_rolling(frame, ax=ax, title=title)
 
 
 def plot_matrix(

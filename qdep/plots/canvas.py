@@ -35,6 +35,12 @@ def plain(label: Any) -> str:
     return str(label).replace("$", r"\$")
 
 
+def tick(label: Any) -> str:
+    """As `plain`, without the middle of a name so long that it would squeeze the Axes."""
+    text = str(label)
+    return plain(text if len(text) <= 30 else f"{text[:15]}…{text[-14:]}")
+
+
 def caption(ax: Axes, title: str = "", *, columns: int = 3) -> None:
     """A legend above the Axes, where it cannot cover data, and the title above that."""
     lines = -(-len(ax.get_legend_handles_labels()[1]) // columns)
@@ -56,8 +62,7 @@ def blank_figure() -> Figure:
     return Figure()
 
 
-def require_format(path: Path) -> str:
+def require_format(path: Path) -> None:
     kind, known = path.suffix[1:].lower(), blank_figure().canvas.get_supported_filetypes()
     if kind not in known:
         raise ValueError(f"{path}: a figure's name must end in .png, .pdf, .svg or the like")
-    return kind

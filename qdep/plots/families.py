@@ -18,12 +18,12 @@ def plot_lags(
     band = frame["threshold"].replace(np.inf, np.nan)
     words = f"{level} band for all lags at once"
     floor = -band if signed else min(frame["statistic"].min(), 0)
-    ax.fill_between(frame.index, floor, band, color="#E4E4E4", lw=0, step="mid", label=words)
+    ax.bar(frame.index, band - floor, 1, floor, color="#E4E4E4", lw=0, aa=False, label=words)
     for rows, colour, words in _found_and_not(frame, "Dependent"):
         ax.vlines(rows.index, 0, rows["statistic"], color=colour, lw=1.2)
         ax.plot(rows.index, rows["statistic"], "o", color=colour, ms=4, label=words)
     ax.axhline(0, color=GREY, lw=0.6)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.set(xlabel=canvas.plain(xlabel), ylabel=label)
     canvas.caption(ax, title)
     return ax
@@ -32,7 +32,7 @@ def plot_lags(
 def plot_screen(frame: pd.DataFrame, *, label: str, level: str, title: str, ax: Any) -> Axes:
     size = (8, 1.6 + 0.22 * len(frame))
     axes = canvas.panels(ax, size, ncols=2, sharey=True, width_ratios=(2, 1))
-    names, frame = map(canvas.plain, frame.index), frame.reset_index(drop=True)
+    names, frame = map(canvas.tick, frame.index), frame.reset_index(drop=True)
     for one, column, words in zip(axes, ("statistic", "xi"), (label, "xi"), strict=False):
         for rows, colour, legend in _found_and_not(frame, f"Related at {level}, adjusted"):
             one.barh(rows.index, rows[column], color=colour, height=0.7, label=legend)

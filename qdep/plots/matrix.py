@@ -46,7 +46,7 @@ def plot_matrix(
             ax.text(j, i, words, ha="center", va="center", color=colour, fontsize=8)
 
     ticks = range(0, count, -(-count // _MOST_LABELLED))
-    names = [canvas.plain(frame.index[order[k]]) for k in ticks]
+    names = [canvas.tick(frame.index[order[k]]) for k in ticks]
     ax.set_xticks(ticks, names, rotation=90, fontsize=9)
     ax.set_yticks(ticks, names, fontsize=9)
     if not np.allclose(values, values.T, equal_nan=True):

@@ -97,6 +97,13 @@ def _time_axis(ax: Axes, index: pd.Index) -> Any:
     if not isinstance(index, pd.DatetimeIndex):
         ax.set_xlabel("Row")
         return index.to_numpy() if index.dtype.kind in "iuf" else np.arange(len(index))
+    if len(index) > 2 * len(index.normalize().unique()):
+        # By row, as nights and weekends would take up most of a true time axis.
+        def stamp(row: float, _: Any) -> str:
+            return index[int(row)].strftime("%Y-%m-%d\n%H:%M") if 0 <= row < len(index) else ""
+
+        ax.xaxis.set_major_formatter(stamp)
+        return np.arange(len(index))
     locator = matplotlib.dates.AutoDateLocator()
     ax.xaxis.set_major_locator(locator)
     ax.xaxis.set_major_formatter(matplotlib.dates.ConciseDateFormatter(locator))

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from qdep import checks
-from qdep.alignment import Array, Data, is_dated, label_text, like, table, timestamps
+from qdep.alignment import Array, Data, is_dated, like, table, timestamps
+from qdep.wording import label_text
 
 _QUORUM = 0.9
 _LONGEST_HOLIDAY = 20
@@ -53,12 +54,14 @@ def returns(prices: Data, *, kind: str = "log", calendar: str = "common") -> Any
         listed = np.sum([_listed(column) for column in known.T], axis=0)
         kept = known.sum(axis=1) >= _QUORUM * listed - 1e-9
         kept &= _from_first_to_last(kept & known.any(axis=1))
-        _warn_of_losses(labels, known, kept)
         index, values = index[kept], values[kept]
-    if len(values) < 2:
+    if not np.any(~np.isnan(values[1:] + values[:-1])):
         raise ValueError(
-            f"returns need prices on at least two shared dates, but there are {len(values)}"
+            "returns need prices on at least two shared dates in a row, but there are none; "
+            "check that the columns are dated alike, such as all at the month's end"
         )
+    if calendar == "common":
+        _warn_of_losses(labels, known, kept)
 
     if kind != "diff" and len(bad := np.argwhere(values <= 0)):
         row, column = bad[0]
@@ -93,15 +96,15 @@ def _require_one_frequency(dates: pd.DatetimeIndex, labels: pd.Index, known: Arr
     if spacings and max(spacings.values()) > _MIXED_SPACING * min(spacings.values()):
         fast, *_, slow = sorted(spacings, key=spacings.__getitem__)
         raise ValueError(
-            f"prices mix frequencies: {fast!r} comes about every {spacings[fast]} and {slow!r} "
-            f"every {spacings[slow]}; resample them to one frequency first"
+            f"prices mix frequencies: {fast!r} comes about every {label_text(spacings[fast])} "
+            f"and {slow!r} every {label_text(spacings[slow])}; resample them to one frequency first"
         )
 
 
 def _warn_of_losses(labels: pd.Index, known: Array, kept: Array) -> None:
     shares = known[~kept].sum(axis=0) / np.maximum(known.sum(axis=0), 1)
     losses = [f"{labels[k]!r} ({shares[k]:.0%})" for k in np.flatnonzero(shares > _TOLERATED_LOSS)]
-    if losses and kept.sum() > 1:
+    if losses:
         checks.warn(
             f"prices on dates that other columns lack were left out of {', '.join(losses)}, so "
             'that each row\'s returns span one interval; calendar="all" keeps every date',

@@ -59,8 +59,12 @@ class Member(NamedTuple):
 
     def layout(self, periods: Periods | None) -> Layout:
         rows = self.rows()
-        pool = rows + self.lag if self.pool is None else self.pool
-        return Layout.of(len(self.x.present), rows, rows + self.lag, pool, periods)
+        return Layout.of(len(self.x.present), rows, rows + self.lag, self._moved_rows(), periods)
+
+    def units(self, periods: Periods | None) -> int:
+        """How many rows, or whole periods, a null can move."""
+        rows = self._moved_rows()
+        return len(rows if periods is None else np.unique(periods.units[rows]))
 
     def evaluate(self, partners: Ints | None) -> Floats:
         return MEASURES[self.measure].evaluate(self.x.sample, self.y.sample, partners)
@@ -74,6 +78,9 @@ class Member(NamedTuple):
         partners = np.full((1, len(self.x.present)), -1, np.int32)
         partners[0, rows] = rows + self.lag
         return self.evaluate(partners).item()
+
+    def _moved_rows(self) -> Ints:
+        return self.rows() + self.lag if self.pool is None else self.pool
 
     def _pairs_every_row(self) -> bool:
         return self.lag == 0 and self.x.is_full and self.y.is_full
@@ -89,13 +96,14 @@ class Outcome(NamedTuple):
     evidence: Floats
     null: Floats
     nobs: Ints
+    floors: Floats
     resampling: Resampling
 
     def to_frame(self, index: pd.Index, adjust: str) -> pd.DataFrame:
         columns = {
             "statistic": self.statistics,
-            "pvalue": pvalues.pvalues(self.evidence, self.null),
-            "pvalue_adjusted": pvalues.adjusted(self.evidence, self.null, adjust),
+            "pvalue": pvalues.pvalues(self.evidence, self.null, self.floors),
+            "pvalue_adjusted": pvalues.adjusted(self.evidence, self.null, adjust, self.floors),
             "nobs": self.nobs,
         }
         self._warn_if_adjustment_is_powerless(adjust)
@@ -143,7 +151,12 @@ def run_tests(
     resampling = Resampling.settle(options, longest.layout(periods), periods, moved)
     resampling.warn_if_powerless()
 
-    chosen = {k: member for k, member in enumerate(members) if nobs[k] >= least}
+    units = [member.units(periods) for member in members]
+    chosen = {
+        k: member
+        for k, member in enumerate(members)
+        if nobs[k] >= least and resampling.can_test(units[k])
+    }
     draw = partial(_rearranged, resampling, periods)
     observed, null = resample(
         chosen, len(members), draw, resampling.count, resampling.group, runner
@@ -151,7 +164,8 @@ def run_tests(
     evidence = observed.copy()
     for k, member in chosen.items():
         evidence[k] = MEASURES[member.measure].evidence(observed[k])
-    return Outcome(observed, evidence, null, nobs, resampling)
+    floors = np.array([resampling.floor(count) for count in units])
+    return Outcome(observed, evidence, null, nobs, floors, resampling)
 
 
 def resample(
@@ -211,10 +225,9 @@ def _evaluate(draw: Draw, piece: _Piece) -> tuple[float, Floats]:
 def _rearranged(
     resampling: Resampling, periods: Periods | None, member: Member, start: int, stop: int
 ) -> Iterator[Ints]:
-    """Nothing for a member too short or sparse to rearrange, so that it spoils no other."""
+    """Nothing for a member too sparse to lay on the grid of periods, so that it spoils no other."""
     try:
         layout = member.layout(periods)
     except IrregularBarsError:
         return
-    if resampling.can_rearrange(layout):
-        yield from resampling.partners(layout, start, stop)
+    yield from resampling.partners(layout, start, stop)

@@ -162,7 +162,7 @@ def independence_test(
         pvalue=pvalue,
         nobs=len(pairs.arrays[0]),
         n_dropped=pairs.dropped,
-        lag=lag,
+        lag=int(lag),
         names=(name_of(x, "x"), name_of(y, "y")),
         null_distribution=values,
     )

@@ -16,7 +16,8 @@ from qdep.nulls import pvalues
 from qdep.nulls.periods import find_periods
 from qdep.nulls.resampling import NullOptions
 from qdep.studies.family import MIN_MEMBER_NOBS, Column, Member, run_tests
-from qdep.studies.result import Section, TableResult, counted, level
+from qdep.studies.result import Section, TableResult, left_out, level
+from qdep.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -58,6 +59,7 @@ class LagResult(TableResult):
     def _sections(self) -> list[Section]:
         frame, found, (x, y) = self._frame, self.significant, self.names
         strongest = self._strongest_first(frame.loc[found or frame.index])
+        tested = frame["statistic"].count()
         finding = (
             f"Dependence at {'lag' if len(found) == 1 else 'lags'} {_runs(found)}"
             if found
@@ -75,9 +77,10 @@ class LagResult(TableResult):
             null = f"the two processes are independent, and {y} is stationary"
         return [
             f"Lag profile: {self._subject()}",
-            f"{finding}, at {level(self.alpha)} for all {counted(len(frame), 'lag')} at once. "
+            f"{finding}, at {level(self.alpha)} for all {counted(tested, 'lag')} at once. "
             "The strongest:",
             strongest.head(_ROWS_SHOWN if found else 3),
+            left_out(len(frame) - tested, "lag"),
             note,
             f"Estimator: {MEASURES[self.measure].estimator}. Null: {null}.",
             self._resampling.describe(y),

@@ -46,7 +46,6 @@ class MagnitudeResult(TableResult):
     n_dropped: int
     lag: int
     names: tuple[str, str]
-    is_one_series: bool
     _is_dependent: bool
     _curve: pd.DataFrame
     _slopes: pd.DataFrame
@@ -103,10 +102,6 @@ class MagnitudeResult(TableResult):
 
     def _sections(self) -> list[Section]:
         up, down = self._slopes["slope"]
-        caution = (
-            "For a series against itself, pvalue_nearby rejects too often: about 11% at a nominal "
-            "5% under slow volatility alone."
-        )
         return [
             f"Magnitude response: {pair_words(self.names, self.lag)}",
             self._findings(),
@@ -114,7 +109,6 @@ class MagnitudeResult(TableResult):
             f"Slope {up:.3g} for up moves and {down:.3g} for down moves; that their sizes differ: "
             f"p = {self.pvalue_asymmetry:.2g} (HAC). These are associations: they show no cause "
             "and no direction to trade.",
-            *[caution] * self.is_one_series,
             f"Estimator: {MEASURES[self.measure].estimator}, on "
             f"{pairs_used(self.nobs, self.n_dropped)}",
             "Null for pvalue: the processes are independent. For pvalue_nearby: this lag is no "
@@ -165,16 +159,17 @@ def magnitude_response(
     """
     chosen, runner = find(measure), Runner(workers, progress)
     options = NullOptions(null, n_resamples, block_size, period, alpha, rng)
+    lag = checks.integer("lag", lag)
     joined, names = join({"x": x, "y": y}), (name_of(x, "x"), name_of(y, "y"))
     warn_if_prices(*joined.arrays)
     moves, outcomes = joined.arrays
     if checks.choice("response", response, ("given", "size")) == "size":
         outcomes, names = np.abs(outcomes), (names[0], f"|{names[1]}|")
     joined = joined._replace(arrays=[moves, outcomes])
-    (x_paired, y_paired), _, dropped = joined.complete(checks.integer("lag", lag))
+    (x_paired, y_paired), _, dropped = joined.complete(lag)
     nobs = len(x_paired)
     _require_variation(x_paired, y_paired)
-    checks.integer("bins", bins, least=2, most=min(nobs // _PAIRS_A_BIN, 100))
+    bins = checks.integer("bins", bins, least=2, most=min(nobs // _PAIRS_A_BIN, 100))
 
     target = Column(outcomes)
     views = {"move": moves, "size": np.abs(moves), "sign": np.sign(moves)}
@@ -186,7 +181,7 @@ def magnitude_response(
         key = outcome.resampling.key
         return nearby_partners(member.rows(), target.present, lag, key, start, stop)
 
-    _, nearby_null = resample(dict(enumerate(members)), 3, nearby, n_resamples, 1, runner)
+    _, nearby_null = resample(dict(enumerate(members)), 3, nearby, int(n_resamples), 1, runner)
     frame = marginal[["statistic", "pvalue"]].assign(
         pvalue_nearby=pvalues.pvalues(outcome.evidence, nearby_null)
     )
@@ -205,7 +200,6 @@ def magnitude_response(
         n_dropped=dropped,
         lag=lag,
         names=names,
-        is_one_series=not np.any(np.abs(np.abs(moves) - np.abs(outcomes)) > 0),
         _is_dependent=is_dependent,
         _curve=response_fits.binned_curve(x_paired, y_paired, bins, alpha),
         _slopes=slopes,

@@ -20,7 +20,8 @@ from qdep.nulls.periods import find_periods
 from qdep.nulls.pvalues import ADJUSTMENTS
 from qdep.nulls.resampling import NullOptions
 from qdep.studies.family import Column, Member, run_tests, statistics
-from qdep.studies.result import Section, TableResult, adjustment_words, counted, level
+from qdep.studies.result import Section, TableResult, adjustment_words, left_out, level
+from qdep.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -65,13 +66,12 @@ class PairwiseResult(TableResult):
 
     def _sections(self) -> list[Section]:
         tested = self._strongest_first(self._frame)
-        untested = len(self._frame) - len(tested)
         return [
             f"All pairs of {len(self._labels):,} series",
             f"Dependent at {level(self.alpha)}, {adjustment_words(self.adjust)}: "
             f"{len(self.significant):,} of {counted(len(tested), 'pair')}. The strongest:",
             tested.head(_ROWS_SHOWN),
-            *[f"Left out as too short or undefined: {counted(untested, 'pair')}."] * bool(untested),
+            left_out(len(self._frame) - len(tested), "pair"),
             f"Estimator: {MEASURES[self.measure].estimator}, on each pair's own complete rows. "
             "Null: the two processes of a pair are independent, and the second is stationary.",
             self._resampling.describe("the second of each pair"),
@@ -210,6 +210,7 @@ def _rolling_matrices(
         8 * len(dates) * count * count,
         "pass a larger step, or fewer columns",
     )
+    window.every_step(index)
     cube = np.empty((len(dates), count, count))
 
     def store(item: tuple[int, int, Array, Array], path: Floats) -> None:

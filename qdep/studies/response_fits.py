@@ -10,6 +10,8 @@ from qdep.kernels.jit import Floats
 
 _SIZE_KNOTS = (0.2, 0.4, 0.6, 0.8, 0.9, 0.97)
 _FEWEST_A_SIDE = 5
+# Not a seed that users pick, or the blur could be their own simulated x.
+_BLUR_SEED = 8_675_309
 
 
 def binned_curve(x: Floats, y: Floats, bins: int, alpha: float) -> pd.DataFrame:
@@ -33,7 +35,7 @@ def binned_curve(x: Floats, y: Floats, bins: int, alpha: float) -> pd.DataFrame:
 def slopes(x: Floats, y: Floats) -> tuple[pd.DataFrame, float, float]:
     """Slopes in x for up and down moves, the intercept, and the p-value that their sizes differ."""
     unit = np.abs(x).mean()
-    fit = _fit(y, [np.maximum(x / unit, 0), np.minimum(x / unit, 0)])
+    fit = _fit(_blurred(y), [np.maximum(x / unit, 0), np.minimum(x / unit, 0)])
     up, down, intercept = fit.params
     table = {
         "slope": fit.params[:2] / unit,
@@ -49,7 +51,7 @@ def slopes(x: Floats, y: Floats) -> tuple[pd.DataFrame, float, float]:
 
 def effect_pvalues(x: Floats, y: Floats) -> dict[str, float]:
     """Conditional tests, which tell size from sign where the marginal rows overlap."""
-    x = x / np.abs(x).mean()
+    x, y = x / np.abs(x).mean(), _blurred(y)
     size, sign = np.abs(x), np.sign(x)
     beside_move, beside_both = _fit(y, [size, x]), _fit(y, [size, x, sign])
     return {
@@ -60,7 +62,7 @@ def effect_pvalues(x: Floats, y: Floats) -> dict[str, float]:
 
 
 def _sign_pvalue(x: Floats, y: Floats) -> float:
-    """Do up and down moves differ at equal size? Only sizes that both reach can say."""
+    """Do up and down moves of equal size differ in mean or spread? Only shared sizes can say."""
     size = np.abs(x)
     shared = (size > 0) & (size <= min(x.max(), -x.min()))
     size, sign, y = size[shared], np.sign(x[shared]), y[shared]
@@ -70,10 +72,17 @@ def _sign_pvalue(x: Floats, y: Floats) -> float:
     knots = np.unique([size.min(), *np.quantile(size, _SIZE_KNOTS, method="lower")])
     controls = [np.maximum(size - knot, 0) for knot in knots[knots < size.max()]]
     effects = [sign, sign * pd.Series(size).rank(pct=True).to_numpy()] if controls else [sign]
-    fit = _fit(y, effects + controls)
-    if not _is_identified(fit):
+    mean = _fit(y, effects + controls)
+    if not _is_identified(mean):
         return math.nan
-    return float(fit.wald_test(np.eye(len(fit.params))[: len(effects)], scalar=True).pvalue)
+    spread = _fit(np.abs(mean.resid), effects + controls)
+    tested = np.eye(len(mean.params))[: len(effects)]
+    return 2 * min(float(fit.wald_test(tested, scalar=True).pvalue) for fit in (mean, spread))
+
+
+def _blurred(y: Floats) -> Floats:
+    """With a trace of noise, so that an exact fit is not tested against its own rounding errors."""
+    return y + 1e-8 * y.std() * np.random.default_rng(_BLUR_SEED).standard_normal(len(y))
 
 
 def _fit(y: Floats, columns: list[Floats], *, constant: bool = True) -> Any:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from qdep.measures.table import MEASURES
 from qdep.nulls.resampling import Resampling
+from qdep.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -52,6 +53,7 @@ class Result(ABC):
             if isinstance(section, str)
             else section.to_string(float_format=_number)
             for section in self._sections()
+            if len(section)
         )
         return Text("\n".join(parts))
 
@@ -92,6 +94,7 @@ class Result(ABC):
             if isinstance(section, str)
             else section.to_html(float_format=_number, border=0)
             for section in sections
+            if len(section)
         )
         # The classes keep a notebook from reading $SPX ... $VIX as mathematics.
         opening = '<div class="tex2jax_ignore mathjax_ignore">'
@@ -132,12 +135,12 @@ def pairs_used(nobs: int, dropped: int) -> str:
     return f"{nobs:,} complete pairs; {counted(dropped, 'incomplete pair')} dropped."
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def level(alpha: float) -> str:
     return f"{100 * alpha:g}%"
+
+
+def left_out(count: int, noun: str) -> str:
+    return f"Left out as too short or constant: {counted(count, noun)}." if count else ""
 
 
 def adjustment_words(adjust: str) -> str:

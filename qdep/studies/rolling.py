@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from qdep import checks
-from qdep.alignment import Data, join, require_pairs
+from qdep.alignment import Data, join
 from qdep.jobs import Runner
 from qdep.measures.table import find_all
 from qdep.measures.windows import Window, roll
@@ -65,14 +65,13 @@ def rolling(
     if measures is None and x_values.ndim == y_values.ndim == 1:
         chosen = find_all(("dcor", "pearson"))
     windows = Window.parse(window, min_periods, step, max(m.min_nobs for m in chosen))
-    require_pairs(len(x_values), windows.min_periods, "the first window")
 
     index, runner = joined.labels()[rows], Runner(workers, progress)
-    ends = np.arange(0, len(index), step)
-    bounds, full = windows.bounds(index, ends)
-    values = np.full((len(chosen), len(ends)), np.nan)
+    bounds, full = windows.every_step(index)
+    index = index[:: windows.step]
+    values = np.full((len(chosen), len(index)), np.nan)
     for column, measure in zip(values, chosen, strict=True):
         column[full] = roll(measure, x_values, y_values, bounds, runner)
-    frame = pd.DataFrame(values.T, index[::step], [m.name for m in chosen], copy=False)
+    frame = pd.DataFrame(values.T, index, [m.name for m in chosen], copy=False)
     frame.attrs["n_dropped"] = dropped
     return frame

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from qdep import checks
-from qdep.alignment import Data, join, label_text, name_of, require_pairs, warn_if_prices
+from qdep.alignment import Data, join, name_of, warn_if_prices
 from qdep.jobs import Runner
 from qdep.kernels.jit import Floats, Ints
 from qdep.measures.gaussian import gaussian_dcor
@@ -19,7 +19,8 @@ from qdep.nulls.layout import Layout
 from qdep.nulls.periods import find_periods
 from qdep.nulls.resampling import NullOptions, Resampling
 from qdep.studies.family import piece_size
-from qdep.studies.result import Section, TableResult, counted, level, pair_words, pairs_used
+from qdep.studies.result import Section, TableResult, level, pair_words, pairs_used
+from qdep.wording import counted, label_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -152,14 +153,8 @@ def rolling_test(
     joined = join({"x": x, "y": y})
     (x_values, y_values), rows, dropped = joined.complete(checks.integer("lag", lag))
     n, index = len(x_values), joined.labels()[rows]
-    ends = np.arange(0, n, step)
-    bounds, full = windows.bounds(index, ends)
-    sizes = bounds.stops - bounds.starts
-    if not len(sizes):
-        require_pairs(n, windows.min_periods, "the first window")
-        raise ValueError(
-            f"none of the {windows} at step={step} holds {windows.min_periods:,} complete pairs"
-        )
+    bounds, full = windows.every_step(index)
+    index, sizes = index[:: windows.step], bounds.stops - bounds.starts
     warn_if_prices(x_values, y_values)
 
     periods, every_row = find_periods(joined.labels(), period, rows), np.arange(n)
@@ -180,17 +175,17 @@ def rolling_test(
         "threshold": pvalues.thresholds(paths, alpha),
         "path_threshold": path_threshold,
     }
-    values, every_size = np.full((len(ends), 5), np.nan), np.full(len(ends), sizes[0])
+    values, every_size = np.full((len(index), 5), np.nan), np.full(len(index), sizes[0])
     values[full], every_size[full] = np.column_stack(list(columns.values())), sizes
     return RollingResult(
         measure=measure,
         alpha=alpha,
         _resampling=resampling,
-        _frame=pd.DataFrame(values, index[::step], list(columns)),
+        _frame=pd.DataFrame(values, index, list(columns)),
         pvalue=pvalue,
         nobs=n,
         n_dropped=dropped,
-        lag=lag,
+        lag=int(lag),
         names=(name_of(x, "x"), name_of(y, "y")),
         _window=windows,
         _sizes=every_size,

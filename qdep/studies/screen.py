@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 
 from qdep import checks
-from qdep.alignment import Data, label_text, name_of, require_pairs, table
+from qdep.alignment import Data, name_of, require_pairs, table
 from qdep.jobs import Runner
 from qdep.measures.table import MEASURES, find
 from qdep.nulls.periods import find_periods
 from qdep.nulls.pvalues import ADJUSTMENTS
 from qdep.nulls.resampling import NullOptions
 from qdep.studies.family import MIN_MEMBER_NOBS, Column, Member, run_tests, statistics
-from qdep.studies.result import Section, TableResult, adjustment_words, counted, level
+from qdep.studies.result import Section, TableResult, adjustment_words, left_out, level
+from qdep.wording import counted, label_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -61,10 +62,7 @@ class ScreenResult(TableResult):
                 f"Features were ranked by xi before {label_text(self.split_at)}, and the best were "
                 "tested from there on. A cut on xi can lose features that predict volatility."
             )
-        if unusable := int(self._frame["xi"].isna().sum()):
-            notes.append(
-                f"Left out as constant, empty or too short: {counted(unusable, 'feature')}."
-            )
+        notes.append(left_out(int(self._frame["xi"].isna().sum()), "feature"))
         return [
             f"Screen of {counted(len(self._frame), 'feature')} for {self.target} at lag {self.lag}",
             f"Related to the target at {level(self.alpha)}, {adjustment_words(self.adjust)}: "
@@ -131,6 +129,8 @@ def screen(
     runner, lag = Runner(workers, progress, executor), checks.integer("lag", lag)
     labels, joined = table("features", features, target=target)
     *columns, goal = map(Column, joined.arrays)
+    if len(np.unique(goal.known_values())) < 2:
+        raise ValueError("target must vary, but is constant or empty")
 
     earlier = later = goal
     split_at = None

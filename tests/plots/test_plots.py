@@ -12,13 +12,15 @@ from tests.support import daily, noise
 NAME = r"$SPX \nope$"
 X = daily(noise(300)[0], NAME)
 Y = (daily(noise(300)[1]) + X * (np.arange(300) > 150)).rename("$VIX")
-FRAME = pd.concat([X, Y, daily(noise(300, seed=1)[0], "_c")], axis=1)
+FRAME = pd.concat([X, Y, daily(noise(300, seed=1)[0], "_c" + "long" * 20)], axis=1)
+BARS = pd.date_range("2021-01-04 09:00", periods=300, freq="bh")
 QUICK = {"n_resamples": 39, "rng": 0}
 FIGURES = {
     "rolling": lambda: qd.plot_rolling(qd.rolling(X, Y, window=50).rename(columns={"dcor": NAME})),
     "rolling test": lambda: qd.rolling_test(X, Y, window=50, **QUICK).plot(),
     "signed": lambda: qd.rolling_test(X, Y, window="90D", measure="pearson", **QUICK).plot(),
     "two scales": lambda: qd.rolling_test(X, Y, window=50, measure="bkr_r", **QUICK).plot(),
+    "intraday": lambda: qd.rolling_test(X.set_axis(BARS), Y.set_axis(BARS), window=50).plot(),
     "undated": lambda: qd.rolling_test(*noise(300), window=50, **QUICK).plot(),
     "null": lambda: qd.independence_test(X, Y, **QUICK).plot(),
     "constant": lambda: qd.independence_test(X * 0, Y, measure="pearson", **QUICK).plot(),

@@ -52,6 +52,7 @@ def test_heavy_losses_warn_by_name():
             "'oil' is -37.6 at 2020-01-02.*diff.*already",
         ),
         (prices(n=400).assign(cpi=prices(n=400)[0][::21]), "mix frequencies.*'cpi'"),
+        (pd.concat([prices()[0][::2], prices()[1][1::2]], axis=1, sort=True), "dated alike"),
         (prices(n=1), "at least two shared dates"),
         (prices().iloc[[0, 1, 1]], "duplicate date"),
     ],

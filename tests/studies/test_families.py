@@ -175,3 +175,53 @@ def test_every_study_takes_every_null_with_a_period(null):
     assert qd.lag_profile(x, y, lags=[1], **options).significant == [1]
     assert qd.screen(x, y, **options).significant == ["features"]
     assert qd.magnitude_response(x, y, **options).effects == ("sign",)
+
+
+@pytest.mark.parametrize("rows", [20, 25, 60])
+def test_a_short_listing_hides_no_other_pair(rows):
+    a, b, c, d = noise(2000, 4)
+    frame = pd.DataFrame({"a": a, "b": b + 0.15 * a, "c": c, "d": c + d / 5})
+    frame.iloc[:-rows, 2:] = np.nan
+    adjusted = qd.pairwise_test(frame, rng=0).to_frame()["pvalue_adjusted"]
+    assert adjusted["a", "b"] < 0.01
+    assert 1 / rows <= adjusted["c", "d"] < 1 / rows + 0.01
+
+
+def test_a_member_with_too_few_days_is_nan():
+    index = pd.date_range("2021-01-01", periods=24 * 60, freq="h")
+    frame = pd.DataFrame(noise(len(index), 3).T, index)
+    frame.iloc[: -24 * 15, 2] = np.nan
+    assert list(qd.pairwise_test(frame).to_frame()["pvalue"].isna()) == [False, True, True]
+    with pytest.warns(qd.ShortSampleWarning, match="3 periods are too few"):
+        qd.lag_profile(frame[0][:72], frame[1][:72], lags=[1])
+
+
+def test_any_two_columns_of_prices_warn():
+    with pytest.warns(qd.PriceLevelWarning):
+        qd.pairwise_test(qd.load_markets()[["sp500", "nasdaq", "vix"]][-500:], n_resamples=19)
+
+
+def test_summaries_count_only_what_was_tested():
+    words = " ".join(qd.lag_profile(*noise(25), **QUICK).summary().split())
+    assert "for all 11 lags" in words
+    assert "Left out as too short or constant: 30 lags" in words
+    assert "Empty" not in qd.lag_profile(np.ones(50), measure="pearson", **QUICK).summary()
+    with pytest.raises(ValueError, match="target must vary"):
+        qd.screen(noise(50).T, np.ones(50))
+
+
+@pytest.mark.parametrize("kind", [np.int8, np.uint8, np.uint64])
+def test_numpy_integers_work_as_options(kind):
+    x, y = noise(400)
+    null = {"n_resamples": 39, "block_size": 20, "period": 2, "rng": 0, "workers": 2, "lag": 1}
+    for study, options in (
+        (qd.rolling_test, {"window": 100, "step": 3}),
+        (qd.magnitude_response, {"bins": 4}),
+        (qd.screen, {"keep": 1}),
+    ):
+        plain = null | options
+        results = (
+            study(x, y, null="stationary", **given)
+            for given in (plain, {name: kind(value) for name, value in plain.items()})
+        )
+        pd.testing.assert_frame_equal(*(result.to_frame() for result in results))

@@ -55,7 +55,7 @@ def test_sp500_against_its_own_next_absolute_return():
     assert frame["statistic"].round(4).to_dict() == {"move": 0.1524, "size": 0.1853, "sign": 0.0958}
     assert frame.loc["size", "pearson"] == close(r.abs().corr(r.abs().shift(-1)))
     words = " ".join(result.summary().split())
-    assert "against itself" in words
+    assert "slow shared volatility alone" in words
     assert "no cause and no direction to trade" in words
 
 
@@ -89,3 +89,17 @@ def test_moves_of_one_size_have_only_a_sign():
 def test_bad_input(x, y, options, message):
     with pytest.raises(ValueError, match=message):
         qd.magnitude_response(x, y, **options)
+
+
+def test_sign_can_act_on_the_spread_alone():
+    for scale, effects in (
+        (1 + 2 * np.maximum(-NORMAL, 0), ("sign", "spread")),
+        (np.where(NORMAL < 0, 2, 1), ("sign",)),
+    ):
+        assert qd.magnitude_response(NORMAL, np.roll(scale * NOISE, 1), **QUICK).effects == effects
+
+
+def test_exact_fits_find_nothing_in_their_rounding_errors():
+    result = qd.magnitude_response(NORMAL, abs(NORMAL), lag=0, **QUICK)
+    assert (result.effects, result.pvalue_asymmetry > 0.05) == (("size",), True)
+    assert qd.magnitude_response(NORMAL, 2 * NORMAL, lag=0, **QUICK).effects == ("sign",)

@@ -158,3 +158,10 @@ def test_constant_series_are_never_significant():
 def test_too_many_null_values_are_refused_with_a_pointer_to_step():
     with pytest.raises(ValueError, match=r"GiB.*step"):
         qd.rolling_test(*noise(1_000_000))
+
+
+def test_a_span_that_never_fills_names_min_periods():
+    x, y = map(daily, noise(200))
+    for function, data in (qd.rolling, (x, y)), (qd.rolling_test, (x, y)), (qd.pairwise, [x]):
+        with pytest.raises(ValueError, match="lower min_periods"):
+            function(*data, window="30D")

@@ -198,7 +198,8 @@ def _strptime(cells: pd.Series, spelling: str) -> pd.Series:
         pd.to_datetime(cells.iloc[start : start + _BLOCK], format=spelling, errors="coerce")
         for start in range(0, len(cells), _BLOCK)
     ).astype("datetime64[us]")
-    if spelling in _DIGIT_FORMATS.values():  # strptime would take 2020113 for a whole date
+    # strptime would take 2020113 for a whole date, and October, as the number 2020.1, for January.
+    if spelling in _DIGIT_FORMATS.values() or spelling == "%Y.%m":
         return stamps.where(cells.str.len() == len(_EXAMPLE.strftime(spelling)))
     return stamps
 

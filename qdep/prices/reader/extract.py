@@ -12,10 +12,11 @@ import pandas as pd
 
 from qdep.prices.reader.layout import Column, Layout
 from qdep.prices.reader.numbers import decide_decimal, is_number, is_word, parse_numbers
-from qdep.prices.reader.report import FileReport, Origin, counted, listing
+from qdep.prices.reader.report import FileReport, Origin
 from qdep.prices.reader.rows import DatedRows, date_rows, read_cells
 from qdep.prices.reader.source import check_cells
 from qdep.prices.reader.vocabulary import PRICE_FIELDS, TICKER_FIELDS, field_of, fold, tidy
+from qdep.wording import counted, label_text, listing
 
 
 @dataclass
@@ -201,7 +202,7 @@ def _by_date(
         (line, value), (other_line, other) = values[slots == slot].drop_duplicates().head(2).items()
         raise ValueError(
             f"lines {line} and {other_line} give {list(names)[slot % width]!r} two prices, {value} "
-            f"and {other}, for {str(index[slot // width]).removesuffix(' 00:00:00')}; "
+            f"and {other}, for {label_text(index[slot // width])}; "
             "delete one, or name the column of tickers with columns="
         )
     prices = pd.DataFrame(table.reshape(len(index), width), index.rename("date"), list(names))

@@ -12,9 +12,10 @@ import pandas as pd
 from qdep.prices.reader.dates import check_format
 from qdep.prices.reader.extract import PriceFile
 from qdep.prices.reader.layout import Layout, NoTableError, find_layout
-from qdep.prices.reader.report import FileReport, listing
+from qdep.prices.reader.report import FileReport
 from qdep.prices.reader.source import open_sheets
 from qdep.prices.reader.vocabulary import fold
+from qdep.wording import listing
 
 _EXTENSIONS = re.compile(r"(?<=.)(\.(csv|tsv|txt|dat|xlsx|xlsm|parquet|pq|gz|zip))+$", re.I)
 
@@ -86,7 +87,7 @@ def inspect_prices(
     Returns
     -------
     list of FileReport
-        One a file. `join_prices` makes one table of them.
+        One a file.
 
     Examples
     --------

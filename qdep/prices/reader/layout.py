@@ -15,16 +15,17 @@ from qdep.prices.reader.numbers import (
     to_float,
     vote_on_decimal,
 )
-from qdep.prices.reader.report import listing
 from qdep.prices.reader.source import SAMPLE_ROWS, Sheet
 from qdep.prices.reader.vocabulary import (
     DATE_FIELDS,
+    INITIALS,
     PRICE_FIELDS,
     TICKER_FIELDS,
     field_of,
     fold,
     tidy,
 )
+from qdep.wording import listing
 
 _SEPARATORS = "\t;|,"  # the comma is last, since it also occurs inside numbers
 _SAMPLE_CELLS = 20_000
@@ -149,6 +150,8 @@ def _top_rows(text: bytes, separator: str) -> Rows:
     rows: Rows = {}
     for line, row in split_rows(text, separator):
         cells = [tidy(cell) for cell in row]
+        if set("ohlc") <= set(cells):
+            cells = [INITIALS.get(cell, cell) for cell in cells]
         if "".join(cells).strip(_SEPARATORS):
             rows[line] = cells
         if len(rows) >= min(SAMPLE_ROWS, 100 + _SAMPLE_CELLS // max(len(row), 1)):
@@ -166,7 +169,9 @@ def _date_column(rows: Rows, date_format: str | None) -> int:
     for position, column in enumerate(zip(*rows.values(), strict=True)):
         heading = next((f for f in map(field_of, column[:100]) if f in DATE_FIELDS), None)
         cells = [row[position] for row in data] or column
-        if not heading and position > 0 and any(map(is_number, cells[-3:])):
+        # Any number fits a stated epoch, so prefer the column that has its shape.
+        stated = date_format in possible_formats(cells[0])
+        if not heading and not stated and position > 0 and any(map(is_number, cells[-3:])):
             continue  # a price or a volume can look like 2015 or 20150102
         dates = [cell for cell in cells if possible_formats(cell, date_format)]
         if not heading and not date_format:  # five digits are as likely a price
@@ -177,6 +182,7 @@ def _date_column(rows: Rows, date_format: str | None) -> int:
                 finer,
                 heading == "date",
                 bool(heading),
+                stated,
                 is_word(dates[-1]),
                 -position,
             )
@@ -254,6 +260,8 @@ def _field_and_ticker_rows(above: Rows, date: int) -> tuple[list[str], list[str]
     """Read the two levels of header that pandas writes for yfinance, in either order."""
     rows = list(above.values())[-3:]
     closed = bool(rows) and not any(rows[-1][date + 1 :])  # by the row "Date,,,"
+    if len(rows) == 3 and not closed and all(_are_fields(row[date + 1 :]) for row in rows[1:]):
+        del rows[1]  # Bloomberg describes each field above its code
     rows = rows[:-1] if closed else rows[-2:]
     if len(rows) < 2:
         return None

@@ -1,12 +1,13 @@
 """What was read from a file, what was skipped, and how the prices look."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+
+from qdep.wording import counted, label_text, listing
 
 _MOVES_SHOWN = 3
 _STATISTICS = (
@@ -20,17 +21,6 @@ class Origin(NamedTuple):
 
     asset: str
     field: str
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listing(items: Iterable[object], limit: int = 8) -> str:
-    """Return the first items, separated by commas, and a count of the rest."""
-    names = [str(item) for item in items]
-    rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
-    return ", ".join(names[:limit]) + rest
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -123,7 +113,7 @@ class FileReport:
 
 
 def _stamp(time: pd.Timestamp | pd.Timedelta) -> str:
-    return "-" if pd.isna(time) else str(time).removesuffix(" 00:00:00").removeprefix("0 days ")
+    return "-" if pd.isna(time) else label_text(time)
 
 
 def _largest_moves(prices: pd.Series) -> pd.Series:

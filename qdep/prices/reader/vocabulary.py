@@ -33,16 +33,18 @@ _FIELDS = _meanings(
             mthcaldt dtyyyymmdd datum data fecha tarih tanggal dato päivämäärä ngày дата
             日期 日付 日付け 날짜 일자""",
         "time": """time datetime timestamp unix unix_timestamp epoch open_time time_open
-            snapped_at gmt_time local_time zeit uhrzeit czas heure hora время 时间""",
+            window_start snapped_at gmt_time local_time zeit uhrzeit czas heure hora время 时间""",
         "ticker": "ticker tickers symbol symbols tic ric ts_code símbolo symbole",
         "identifier": "permno gvkey isin cusip code",
         "name": "name asset instrument security stock key",
         "adjusted close": """adj_close adjusted_close close_adj close_adjusted adjusted
-            adj_price adjusted_price""",
+            adj_price adjusted_price adj_schluss schluss_adj bereinigter_schlusskurs clôture_ajustée
+            cours_de_clôture_ajusté cierre_ajustado chiusura_aggiustata fechamento_ajustado
+            調整後終値""",
         "close": """close close_last closing close_price closing_price px_last prc dlyprc mthprc
             prccd prccm schluss schlusskurs zamknięcie clôture cierre chiusura fechamento
             slotkoers kapaniş закрытие 收盘 收盘价 收盤 收市 終値 종가""",
-        "last": """last last_price settle settlement zuletzt letzter dernier último ultimo
+        "last": """last last_price latest settle settlement zuletzt letzter dernier último ultimo
             ostatnio laatste senaste şimdi terakhir""",
         "price": """price price_usd nav value obs_value kurs preis prix cours precio prezzo preço
             cena цена""",
@@ -57,6 +59,8 @@ _FIELDS = _meanings(
         "market cap": "market_cap",
     }
 )
+# Singly, or in capitals, these are tickers.
+INITIALS = {"t": "time", "o": "open", "h": "high", "l": "low", "c": "close", "v": "volume"}
 # In the order of preference.
 PRICE_FIELDS = ("adjusted close", "close", "last", "price")
 DATE_FIELDS = ("date", "time")
