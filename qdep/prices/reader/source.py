@@ -18,6 +18,7 @@ from qdep.prices.reader.vocabulary import fold, tidy
 MAX_BYTES = 2**31
 MAX_CELLS = 500_000_000
 SAMPLE_ROWS = 300
+_GZIP_BEST_RATIO = 1100
 # In this order: a price file has too few letters for a statistical guess.
 _ENCODINGS = ("utf-8", "cp1252", "latin-1")
 # zipfile reports a password as a RuntimeError, and openpyxl bad XML as a SyntaxError.
@@ -35,18 +36,18 @@ class Sheet:
 
 def open_sheets(path: Path, sheet: str | int | None, decimal: str | None) -> Iterator[Sheet]:
     """Yield the sheet that was asked for, or else each one. The content tells the container."""
-    _check_bytes(path.stat().st_size)
+    _check_bytes(size := path.stat().st_size)
     with path.open("rb") as file:
         magic = file.peek(4)[:4]
         try:
             if magic.startswith(b"\x1f\x8b"):
-                yield Sheet(_read_text(gzip.GzipFile(fileobj=file)))
+                yield _gzip_sheet(file)
             elif magic == b"PK\x03\x04":
                 yield from _zip_sheets(file, sheet, decimal)
             elif magic == b"PAR1":
                 yield _parquet_sheet(file)
             else:
-                yield Sheet(_read_text(file))
+                yield Sheet(_read_text(file, size))
         except _DAMAGE as error:
             raise ValueError(f"cannot be unpacked: {tidy(str(error))}") from error
 
@@ -63,21 +64,31 @@ def _check_bytes(size: int) -> None:
         raise ValueError(f"is, or unpacks to, more than the limit of {MAX_BYTES:,} bytes")
 
 
-def _read_bytes(file: IO[bytes] | gzip.GzipFile) -> bytes:
-    content = io.BytesIO()
-    while block := file.read(2**22):
-        content.write(block)
-        _check_bytes(content.tell())
-    return content.getvalue()
+def _read_bytes(file: IO[bytes] | gzip.GzipFile, stated_size: int) -> bytes:
+    """One block if the size is as stated, which joining then does not copy."""
+    blocks, size = [], 0
+    while block := file.read(max(stated_size - size, 2**22)):
+        blocks.append(block)
+        _check_bytes(size := size + len(block))
+    return b"".join(blocks)
 
 
-def _read_text(file: IO[bytes] | gzip.GzipFile) -> bytes:
+def _read_text(file: IO[bytes] | gzip.GzipFile, stated_size: int = 0) -> bytes:
     from bs4 import UnicodeDammit
 
-    text = UnicodeDammit(_read_bytes(file), user_encodings=_ENCODINGS).unicode_markup
+    text = UnicodeDammit(_read_bytes(file, stated_size), user_encodings=_ENCODINGS).unicode_markup
     if text is None or "\0" in text:
         raise ValueError("is binary, or text in an unknown encoding; save it as UTF-8 CSV or xlsx")
     return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True).encode()
+
+
+def _gzip_sheet(file: IO[bytes]) -> Sheet:
+    # The last four bytes hold the unpacked size modulo 4 GiB, unless the file is cut short.
+    most = file.seek(-4, io.SEEK_END) * _GZIP_BEST_RATIO
+    if MAX_BYTES < int.from_bytes(file.read(), "little") <= most:
+        raise ValueError(f"unpacks to more than the limit of {MAX_BYTES:,} bytes, or is cut short")
+    file.seek(0)
+    return Sheet(_read_text(gzip.GzipFile(fileobj=file)))
 
 
 def _chosen(names: list[str], sheet: str | int | None) -> list[str]:
