@@ -23,7 +23,7 @@ def plot_matrix(
     hatched: pd.DataFrame | None = None,
 ) -> Axes:
     count = len(frame)
-    side = min(3.5 + 0.3 * count, 11)
+    side = min(3.5 + 0.3 * count, 11) + 0.07 * max(len(canvas.tick(name)) for name in frame.index)
     (ax, *_) = canvas.panels(ax, (side + 1, side))
     values = frame.to_numpy(float, copy=True)
     np.fill_diagonal(values, np.nan)  # a series against itself would use up the colour scale

@@ -41,14 +41,7 @@ def plot_rolling_test(
 
     upper.plot(times, frame["statistic"], color=BLUE, lw=1.3, label=label, zorder=4)
     if label != "Pearson":
-        # On a common axis, Pearson would flatten a measure whose values are far smaller.
-        apart = frame["statistic"].abs().max() < frame["pearson"].abs().max() / 3
-        host = upper.twinx() if apart else upper
-        host.plot(times, frame["pearson"], color=ORANGE, lw=1, label="Pearson", zorder=3)
-        if apart:
-            host.set_ylabel("Pearson")
-            host.spines["top"].set_visible(False)
-            upper.plot([], color=ORANGE, lw=1, label="Pearson (right axis)")
+        _add_pearson(upper, times, frame)
     for column, colour, style, words in (
         ("threshold", GREY, "-", "one window"),
         ("path_threshold", BLACK, "--", "whole path"),
@@ -72,6 +65,17 @@ def plot_rolling_test(
         lower.set_ylim(bottom=0)
         canvas.caption(lower)
     return upper
+
+
+def _add_pearson(ax: Axes, times: Any, frame: pd.DataFrame) -> None:
+    """On its own scale, with the same zero, where it would flatten a far smaller measure."""
+    peak, pearson_peak = frame[["statistic", "pearson"]].abs().max()
+    ratio, words = 1.0, "Pearson"
+    if 0 < 3 * peak < pearson_peak:
+        ratio, words = pearson_peak / peak, "Pearson (right axis)"
+        right = ax.secondary_yaxis("right", functions=(lambda v: v * ratio, lambda v: v / ratio))
+        right.set_ylabel("Pearson")
+    ax.plot(times, frame["pearson"] / ratio, color=ORANGE, lw=1, label=words, zorder=3)
 
 
 def _shade(ax: Axes, times: Any, above: np.ndarray) -> None:

@@ -61,7 +61,7 @@ class PairwiseResult(TableResult):
             ax=ax,
             label=MEASURES[self.measure].label,
             hatched=self.matrix("pvalue_adjusted") > self.alpha,
-            title=f"Hatched: independence not rejected at {level(self.alpha)}, after adjustment",
+            title=f"Hatched: not significant at {level(self.alpha)}, adjusted",
         )
 
     def _sections(self) -> list[Section]:

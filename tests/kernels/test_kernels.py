@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from qdep.kernels.jit import kernel
 from qdep.kernels.prefix_tree import count_earlier_at_most
 from qdep.kernels.ranks import rank
 from qdep.kernels.tau_star_concordant import concordant_by_pairs, concordant_by_tree, room_for
@@ -62,3 +63,7 @@ def test_kernels_stay_in_bounds_as_plain_python():
         text=True,
     )
     assert run.returncode == 0, run.stdout[-3000:]
+
+
+def test_a_kernel_with_nowhere_to_cache_still_runs():
+    assert kernel(eval("lambda value: value + 1"))(1) == 2
