@@ -19,6 +19,7 @@ Outcome = TypeVar("Outcome")
 PIECE_SECONDS = 0.02
 MAX_CORE_HOURS = 48
 _THREAD_WORTHY_SECONDS = 1e-3
+_PROMPT_SECONDS = 0.2
 _BUNDLES = 64
 
 
@@ -63,7 +64,8 @@ class Runner:
                 advance()
 
             if self.executor is None:
-                _on_threads(work, items, finish, self.workers or _usable_cores())
+                workers = self.workers or _usable_cores()
+                _on_threads(work, items, finish, workers, caller_works=seconds < _PROMPT_SECONDS)
             else:
                 _on_executor(work, items, finish, self.executor)
 
@@ -90,8 +92,14 @@ def _on_threads(
     items: Sequence[Item],
     finish: Callable[[Item, Outcome], None],
     workers: int,
+    *,
+    caller_works: bool,
 ) -> None:
-    """Daemon threads, unlike a ThreadPoolExecutor's, let Ctrl-C through in mid-kernel."""
+    """Daemon threads, unlike a ThreadPoolExecutor's, let Ctrl-C through in mid-kernel.
+
+    In a brief job the caller is one of the workers: new threads alone may all start on one core,
+    and be done before the system spreads them out.
+    """
     remaining, lock = list(reversed(items)), threading.Lock()
     errors: list[BaseException] = []
 
@@ -110,10 +118,12 @@ def _on_threads(
                 errors.append(error)
                 remaining.clear()
 
-    threads = [threading.Thread(target=serve, daemon=True) for _ in items[:workers]]
+    threads = [threading.Thread(target=serve, daemon=True) for _ in items[caller_works:workers]]
     try:
         for thread in threads:
             thread.start()
+        if caller_works:
+            serve()
         for thread in threads:
             while thread.is_alive():
                 thread.join(0.1)  # Windows delivers no signal during an untimed wait
