@@ -27,8 +27,12 @@ def kernel(function: Function) -> Function:
 
 
 def simd_kernel(function: Function) -> Function:
-    """As `kernel`, and let sums be reordered so that they vectorise."""
-    return _compiled(function, fastmath={"reassoc", "contract", "nsz"})
+    """As `kernel`, and let sums be reordered so that they vectorise.
+
+    It is inlined into its callers, which must not themselves be called by a kernel. Otherwise
+    each holds a copy that sums in its own order, and which copy runs depends on what was cached.
+    """
+    return _compiled(function, fastmath={"reassoc", "contract", "nsz"}, forceinline=True)
 
 
 def inlined(function: Function) -> Function:

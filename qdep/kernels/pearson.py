@@ -60,7 +60,7 @@ def standardised(value: float, centre: float, scale: float) -> float:
     return (value - centre) * scale
 
 
-@kernel
+@inlined
 def _pearson(x: Floats, y: Floats) -> float:
     n = len(x)
     if n < 2:

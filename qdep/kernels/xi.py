@@ -38,7 +38,7 @@ def _spread(ranks: Ints, counts: Ints) -> float:
     return _tied_spread(counts, n)
 
 
-@kernel
+@inlined
 def _mean_path_length(x: Ints, y: Ints) -> float:
     """The mean of Σ|r_{i+1} - r_i| over all orders of the tied x."""
     n = len(x)

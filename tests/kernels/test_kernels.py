@@ -67,3 +67,17 @@ def test_kernels_stay_in_bounds_as_plain_python():
 
 def test_a_kernel_with_nowhere_to_cache_still_runs():
     assert kernel(eval("lambda value: value + 1"))(1) == 2
+
+
+def test_fresh_and_cached_kernels_agree_to_the_last_bit(tmp_path):
+    script = """
+import numpy as np, qdep as qd
+x, y = np.random.default_rng(0).standard_t(4, (2, 333)).round(2)
+print(qd.rolling(x, y, window=50).to_numpy().tolist())
+print(qd.dcor(x, y), qd.pearson(x, y), qd.dcor(np.c_[x, y], y))
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    fresh, cached = (
+        subprocess.check_output([sys.executable, "-c", script], env=environment) for _ in range(2)
+    )
+    assert fresh == cached
