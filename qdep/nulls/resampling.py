@@ -152,7 +152,7 @@ class Resampling:
         else:
             units = "periods" if self.period else "pairs"
             remedy = f"{self.longest} {units} are too few: use more data"
-            if self.null == "shift" and math.factorial(min(self.longest, 20)) >= needed:
+            if SCHEMES["block_permutation"].arrangements(self.longest) >= needed:
                 remedy += ', or null="block_permutation"'
         checks.warn(
             f"the smallest possible p-value is {self.min_pvalue:.3g}, so this test cannot reject "
