@@ -1,9 +1,52 @@
 """Small pieces of English for summaries and messages."""
 
-from collections.abc import Iterable
+import json
+import shlex
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import pandas as pd
+
+_flags: ContextVar[Mapping[str, str] | None] = ContextVar("flags", default=None)
+
+
+@contextmanager
+def command_line(flags: Mapping[str, str]) -> Iterator[None]:
+    """Word messages for a command, given its flag for each Python option."""
+    token = _flags.set(flags)
+    try:
+        yield
+    finally:
+        _flags.reset(token)
+
+
+def option(name: str, value: Any = ...) -> str:
+    """An option as this user would type it: ``kind="diff"``, or ``--returns diff`` in a command.
+
+    Without a value, it is the name alone: ``n_resamples``, or ``--resamples``.
+    """
+    flag = (_flags.get() or {}).get(name)
+    if value is ...:
+        return flag or name
+    if flag is None:
+        return f"{name}={_literal(value)}"
+    if value is True:
+        return flag
+    values = value if isinstance(value, list | tuple) else [value]
+    return shlex.join([flag, *map(str, values)])
+
+
+def advice(*, python: str, command: str) -> str:
+    """Whichever fits this user, for a remedy that differs by more than an option's spelling."""
+    return python if _flags.get() is None else command
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_literal, value))}]"
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else str(value)
 
 
 def counted(count: int, noun: str) -> str:

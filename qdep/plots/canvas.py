@@ -3,28 +3,71 @@
 from pathlib import Path
 from typing import Any
 
+import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.colors import to_hex, to_rgb
+from matplotlib.figure import Figure, SubFigure
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, GREY, BLACK = "#CC79A7", "#56B4E9", "#8C8C8C", "#000000"
 
+# Opacity of a shaded area. A pale solid colour would glare on a dark style.
+SHADE = 0.2
+
+# Each is dark enough for white paper, and light enough for a black screen.
+_MEASURE_COLOURS = {
+    "dcor": BLUE,
+    "pearson": ORANGE,
+    "xi": GREEN,
+    "tau_star": PURPLE,
+    "dcor_squared_unbiased": SKY,
+    "spearman": VERMILION,
+    "kendall": "#999933",
+    "tau_star_normalized": "#AA4499",
+    "hoeffding_d": "#44AA99",
+    "bkr_r": "#CC6677",
+}
+
+
+class _UnsizedFigure(Figure):
+    """A figure whose size is left to the plot that is drawn on it."""
+
+
+def colour(measure: Any, default: str = BLUE) -> str:
+    """The colour of a measure, by its name, in every figure."""
+    return _MEASURE_COLOURS.get(measure, default)
+
+
+def ink() -> str:
+    """The style's foreground: black by default, and white on a dark style."""
+    return to_hex(matplotlib.rcParams["text.color"])
+
+
+def is_dark() -> bool:
+    """Whether the style draws light on dark."""
+    return sum(to_rgb(ink())) > 1.5
+
 
 def panels(ax: Any, size: tuple[float, float], **grid: Any) -> list[Axes]:
-    """The Axes given, or a grid of them on the empty Figure given, or on a new one."""
+    """The Axes given, or a grid of them on the empty Figure or SubFigure given, or on a new one.
+
+    `size` is for a new figure. The user's own keeps its size, and its layout if it has one.
+    """
     if ax is None:
         import matplotlib.pyplot as plt
 
-        ax = plt.figure()
-    if isinstance(ax, Figure):
+        ax = plt.figure(figsize=size)
+    if isinstance(ax, _UnsizedFigure):
         ax.set_size_inches(size)
+    if isinstance(ax, Figure) and ax.get_layout_engine() is None:
         ax.set_layout_engine("constrained")
+    if isinstance(ax, Figure | SubFigure):
         ax = ax.subplots(**grid)
     axes = list(np.ravel(ax))
     if not axes or not all(isinstance(one, Axes) for one in axes):
-        raise TypeError(f"ax must be matplotlib Axes or an empty Figure, not {ax!r}")
+        raise TypeError(f"ax must be matplotlib Axes, or an empty Figure or SubFigure, not {ax!r}")
     for one in axes:
         one.spines[["top", "right"]].set_visible(False)
     return axes
@@ -58,8 +101,8 @@ def caption(ax: Axes, title: str = "", *, columns: int = 3) -> None:
 
 
 def blank_figure() -> Figure:
-    """A figure that needs no display and no pyplot."""
-    return Figure()
+    """A figure that needs no display and no pyplot, and takes the size of the plot on it."""
+    return _UnsizedFigure()
 
 
 def require_format(path: Path) -> None:
