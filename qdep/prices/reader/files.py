@@ -26,6 +26,7 @@ def read_prices(
     date_format: str | None = None,
     decimal: str | None = None,
     sheet: str | int | None = None,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """Read price files as they were downloaded or saved.
 
@@ -46,6 +47,8 @@ def read_prices(
         The decimal mark.
     sheet : str or int, optional
         The worksheet, or the member of a zip, by name or by position from 0.
+    encoding : str, optional
+        The code page of text files, such as ``"gbk"``.
 
     Returns
     -------
@@ -65,7 +68,12 @@ def read_prices(
     {'CAD': 1.8004, 'WTI': 12.42}
     """
     reports = inspect_prices(
-        *paths, columns=columns, date_format=date_format, decimal=decimal, sheet=sheet
+        *paths,
+        columns=columns,
+        date_format=date_format,
+        decimal=decimal,
+        sheet=sheet,
+        encoding=encoding,
     )
     return join_prices(reports, columns)
 
@@ -76,12 +84,13 @@ def inspect_prices(
     date_format: str | None = None,
     decimal: str | None = None,
     sheet: str | int | None = None,
+    encoding: str | None = None,
 ) -> list[FileReport]:
     """Read price files, and report what was chosen and skipped in each.
 
     Parameters
     ----------
-    *paths, columns, date_format, decimal, sheet
+    *paths, columns, date_format, decimal, sheet, encoding
         As for `read_prices`.
 
     Returns
@@ -97,7 +106,9 @@ def inspect_prices(
     """
     names = _as_names(columns)
     _check_options(paths, date_format, decimal)
-    files = [_open(Path(path).expanduser(), date_format, decimal, sheet) for path in paths]
+    files = [
+        _open(Path(path).expanduser(), date_format, decimal, sheet, encoding) for path in paths
+    ]
     fields = [name for name in names if _is_field(name, files)]
     assets = [name for name in names if name not in fields]
 
@@ -177,14 +188,18 @@ def _naming(path: Path) -> Iterator[None]:
 
 
 def _open(
-    path: Path, date_format: str | None, decimal: str | None, sheet: str | int | None
+    path: Path,
+    date_format: str | None,
+    decimal: str | None,
+    sheet: str | int | None,
+    encoding: str | None,
 ) -> PriceFile:
     """Find the one sheet that holds a table."""
     stem = _EXTENSIONS.sub("", path.name)
     layouts: list[Layout] = []
     failure = NoTableError("holds no CSV, TSV or text file")
     with _naming(path):
-        for candidate in open_sheets(path, sheet, decimal):
+        for candidate in open_sheets(path, sheet, decimal, encoding):
             try:
                 layouts.append(find_layout(candidate, stem, date_format, decimal))
             except NoTableError as error:

@@ -34,20 +34,22 @@ class Sheet:
     typed_rows: pd.DataFrame | None = None  # of Parquet, by line; `text` is then only its top
 
 
-def open_sheets(path: Path, sheet: str | int | None, decimal: str | None) -> Iterator[Sheet]:
+def open_sheets(
+    path: Path, sheet: str | int | None, decimal: str | None, encoding: str | None
+) -> Iterator[Sheet]:
     """Yield the sheet that was asked for, or else each one. The content tells the container."""
     _check_bytes(size := path.stat().st_size)
     with path.open("rb") as file:
         magic = file.peek(4)[:4]
         try:
             if magic.startswith(b"\x1f\x8b"):
-                yield _gzip_sheet(file)
+                yield _gzip_sheet(file, encoding)
             elif magic == b"PK\x03\x04":
-                yield from _zip_sheets(file, sheet, decimal)
+                yield from _zip_sheets(file, sheet, decimal, encoding)
             elif magic == b"PAR1":
                 yield _parquet_sheet(file)
             else:
-                yield Sheet(_read_text(file, size))
+                yield Sheet(_read_text(file, encoding, size))
         except _DAMAGE as error:
             raise ValueError(f"cannot be unpacked: {tidy(str(error))}") from error
 
@@ -73,22 +75,29 @@ def _read_bytes(file: IO[bytes] | gzip.GzipFile, stated_size: int) -> bytes:
     return b"".join(blocks)
 
 
-def _read_text(file: IO[bytes] | gzip.GzipFile, stated_size: int = 0) -> bytes:
+def _read_text(
+    file: IO[bytes] | gzip.GzipFile, encoding: str | None, stated_size: int = 0
+) -> bytes:
     from bs4 import UnicodeDammit
 
-    text = UnicodeDammit(_read_bytes(file, stated_size), user_encodings=_ENCODINGS).unicode_markup
+    data = _read_bytes(file, stated_size)
+    text = (
+        data.decode(encoding)
+        if encoding
+        else UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup
+    )
     if text is None or "\0" in text:
         raise ValueError("is binary, or text in an unknown encoding; save it as UTF-8 CSV or xlsx")
     return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True).encode()
 
 
-def _gzip_sheet(file: IO[bytes]) -> Sheet:
+def _gzip_sheet(file: IO[bytes], encoding: str | None) -> Sheet:
     # The last four bytes hold the unpacked size modulo 4 GiB, unless the file is cut short.
     most = file.seek(-4, io.SEEK_END) * _GZIP_BEST_RATIO
     if MAX_BYTES < int.from_bytes(file.read(), "little") <= most:
         raise ValueError(f"unpacks to more than the limit of {MAX_BYTES:,} bytes, or is cut short")
     file.seek(0)
-    return Sheet(_read_text(gzip.GzipFile(fileobj=file)))
+    return Sheet(_read_text(gzip.GzipFile(fileobj=file), encoding))
 
 
 def _chosen(names: list[str], sheet: str | int | None) -> list[str]:
@@ -101,7 +110,9 @@ def _chosen(names: list[str], sheet: str | int | None) -> list[str]:
     return by_name or by_position
 
 
-def _zip_sheets(file: IO[bytes], sheet: str | int | None, decimal: str | None) -> Iterator[Sheet]:
+def _zip_sheets(
+    file: IO[bytes], sheet: str | int | None, decimal: str | None, encoding: str | None
+) -> Iterator[Sheet]:
     archive = zipfile.ZipFile(file)
     _check_bytes(sum(member.file_size for member in archive.infolist()))
     if "xl/workbook.xml" in archive.namelist():
@@ -114,7 +125,7 @@ def _zip_sheets(file: IO[bytes], sheet: str | int | None, decimal: str | None) -
         and not Path(name).name.startswith(".")  # macOS adds such files
     ]
     for name in _chosen(names, sheet):
-        yield Sheet(_read_text(archive.open(name)), name)
+        yield Sheet(_read_text(archive.open(name), encoding), name)
 
 
 def _workbook_sheets(
