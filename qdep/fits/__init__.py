@@ -1,0 +1,1 @@
+"""Fits and transforms that the studies need: arrays in, arrays out."""

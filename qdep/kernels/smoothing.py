@@ -1,0 +1,21 @@
+"""Exponentially weighted means that look both ways."""
+
+import numpy as np
+
+from qdep.kernels.jit import Floats, kernel
+
+
+@kernel
+def mean_of_neighbours(values: Floats, decay: float) -> Floats:
+    """For each row, a weighted mean of all the others, with weights that decay by distance."""
+    n = len(values)
+    totals, weights = np.zeros(n), np.zeros(n)
+    for first, stop, step in ((0, n, 1), (n - 1, -1, -1)):
+        total = weight = 0.0
+        for t in range(first, stop, step):
+            totals[t] += total
+            weights[t] += weight
+            total, weight = decay * total + values[t], decay * weight + 1
+    for t in range(n):
+        totals[t] /= max(weights[t], 1.0)
+    return totals
