@@ -1,0 +1,196 @@
+"""The one rule for which row comes first.
+
+Labels that read as times are sorted. Row numbers, and names that are no times, keep the order of
+their rows. Any other labels might be times, so they must ascend already wherever order matters.
+"""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from qdep.wording import label_text
+
+_YEAR, _MONTH = r"(1[6-9]|2[01])\d\d", r"(0[1-9]|1[0-2])"
+_MONTH_NAME = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+# The spellings that can be read in one way only. "01/02/2020" is not among them.
+_SPELLINGS = {
+    rf"{_YEAR}{_MONTH}": ["%Y%m"],
+    rf"{_YEAR}{_MONTH}[0-3]\d": ["%Y%m%d"],
+    rf"{_YEAR}{_MONTH}[0-3]\d[ T]\d.*": ["ISO8601"],
+    rf"{_YEAR}([-/]\d\d?\b|\.\d\d?\.\d).*": ["ISO8601"],
+    rf"\d\d? {_MONTH_NAME} {_YEAR}": ["%d %b %Y", "%d %B %Y"],
+    rf"\d\d?-{_MONTH_NAME}-{_YEAR}": ["%d-%b-%Y"],
+    rf"{_MONTH_NAME} \d\d?, {_YEAR}": ["%b %d, %Y", "%B %d, %Y"],
+    rf"{_MONTH_NAME} {_YEAR}": ["%b %Y", "%B %Y"],
+}
+_QUARTER = re.compile(rf"{_YEAR}-?Q[1-4]")
+_MAYBE_A_TIME = re.compile(
+    rf"(?<!\d){_YEAR}|\d[-/.:]\d+[-/.:]\d|\d[/:]\d\d|{_MONTH_NAME}\W*\d|\d\W*{_MONTH_NAME}"
+    r"|\bQ[1-4]\W+\d\d|\b[1-4]Q\d\d",
+    re.IGNORECASE,
+)
+# Numbers from here on may be years or spreadsheet dates; smaller ones count rows.
+_FIRST_YEAR = 1000
+# Seconds since 1970 passed this in 1973, and no table may have as many rows.
+_FIRST_EPOCH = 1e8
+_EPOCH_UNITS = {"s": 1e11, "ms": 1e14, "us": 1e17, "ns": 9e18}
+
+
+def is_dated(index: pd.Index | None) -> bool:
+    return isinstance(index, pd.DatetimeIndex | pd.PeriodIndex)
+
+
+def timestamps(index: pd.Index | None, purpose: str) -> pd.DatetimeIndex:
+    if index is None or not is_dated(index):
+        raise ValueError(f"{purpose} needs pandas data with an index of dates")
+    return index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index
+
+
+def read_labels(name: str, index: pd.Index) -> pd.Index:
+    """The index with anything that spells dates read as dates, which must be known and unique."""
+    if is_dated(index := _spelled_out(index)):
+        if index.hasnans:
+            raise ValueError(f"the index of {name} has a missing date (NaT)")
+        require_unique(name, index)
+    return index
+
+
+def times_of(index: pd.Index | None) -> pd.DatetimeIndex | None:
+    """When each row is, for labels from `read_labels`; None if they do not say."""
+    if index is None or isinstance(index, pd.RangeIndex) or not len(index):
+        return None
+    if is_dated(index):
+        return timestamps(index, "ordering")
+    if isinstance(index, pd.MultiIndex):
+        levels = (times_of(_spelled_out(level)) for level in _varying_levels(index))
+        return next((times for times in levels if times is not None and times.is_unique), None)
+    if isinstance(index, pd.TimedeltaIndex) and not index.hasnans:
+        return pd.Timestamp(0) + index
+    if index.dtype.kind in "iuf" and not index.hasnans and index.min() >= _FIRST_EPOCH:
+        for unit, limit in _EPOCH_UNITS.items():
+            if index.max() < limit:
+                return pd.to_datetime(index, unit=unit)
+    return None
+
+
+def reads_as_times(labels: pd.Index) -> bool:
+    return times_of(_spelled_out(labels)) is not None
+
+
+def time_order(name: str, index: pd.Index, *, ordered: bool) -> np.ndarray | None:
+    """The rows from first to last, or None if they stay as they are.
+
+    With `ordered`, labels that leave the order in doubt are an error.
+    """
+    times = index if is_dated(index) else times_of(index)
+    if times is None:
+        if ordered:
+            _require_clear_order(name, index)
+        return None
+    if times.is_monotonic_increasing:
+        return None
+    if ordered:
+        require_unique(name, index)
+    return times.argsort()
+
+
+def require_unique(name: str, index: pd.Index) -> None:
+    if not index.is_unique:
+        kind = "date" if is_dated(index) else "label"
+        raise ValueError(
+            f"the index of {name} has the duplicate {kind} "
+            f"{label_text(index[index.duplicated()][0])}; keep one row for each {kind}"
+        )
+
+
+def _spelled_out(index: pd.Index) -> pd.Index:
+    """Dates held as text, digits, categories or objects, as dates; other labels as they are."""
+    if is_dated(index) or isinstance(index, pd.MultiIndex) or not len(index):
+        return index
+    if isinstance(index, pd.CategoricalIndex):
+        return _spelled_out(pd.Index(np.asarray(index), name=index.name))
+    first = index[0]
+    with suppress(TypeError, ValueError):  # _require_clear_order reports those left unread
+        if index.dtype.kind in "iuf":
+            if 160001 <= first < 22000000 and np.all(index.to_numpy() % 1 == 0):
+                return _from_text(index, index.astype(np.int64).astype(str))
+        elif isinstance(first, str):
+            return _from_text(index, index.str.strip())
+        elif isinstance(first, pd.Period):
+            return pd.PeriodIndex(index)
+        elif index.inferred_type in ("timedelta", "timedelta64"):
+            return pd.TimedeltaIndex(index)
+        elif index.dtype.kind == "M" or index.inferred_type in ("date", "datetime", "datetime64"):
+            return pd.DatetimeIndex(pd.to_datetime(index), name=index.name)
+    return index
+
+
+def _from_text(index: pd.Index, text: pd.Index) -> pd.Index:
+    if _QUARTER.fullmatch(text[0]):
+        return pd.PeriodIndex(text, freq="Q")
+    for pattern, spellings in _SPELLINGS.items():
+        if re.fullmatch(pattern, text[0], re.IGNORECASE):
+            for spelling in spellings:
+                with suppress(ValueError):
+                    return pd.DatetimeIndex(pd.to_datetime(text, format=spelling), name=index.name)
+    return index
+
+
+def _varying_levels(index: pd.MultiIndex) -> list[pd.Index]:
+    levels = map(index.get_level_values, range(index.nlevels))
+    return [level for level in levels if level.nunique() > 1]
+
+
+def _require_clear_order(name: str, index: pd.Index) -> None:
+    if len(index) < 2:
+        return
+    if isinstance(index, pd.MultiIndex):
+        return _require_one_row_a_time(name, index)
+    if index.inferred_type == "string":
+        return _require_text_in_order(name, index)
+    if index.is_monotonic_increasing:
+        return
+    # Sorting a table by one of its columns leaves its row numbers in any order.
+    if index.inferred_type == "integer" and 0 <= index.min() < _FIRST_YEAR:
+        return
+    raise ValueError(
+        f"the labels of {name} ({label_text(index[0])}, {label_text(index[1])}, ...) do not "
+        "ascend, so it is unclear which row is first; convert the index with pandas.to_datetime, "
+        "or use sort_index() if the labels are times, or reset_index(drop=True) if the rows "
+        "already run from oldest to newest"
+    )
+
+
+def _require_text_in_order(name: str, index: pd.Index) -> None:
+    first = str(index[0])
+    if index.str.fullmatch(r"\d{1,4}|\d{9,}").all():
+        return _require_clear_order(name, pd.to_numeric(index))
+    if not (_MAYBE_A_TIME.search(first) or _MAYBE_A_TIME.search(str(index[-1]))):
+        return
+    # Text such as "2020-W05" sorts as its times do.
+    sorts_as_time = re.match(rf"\D*{_YEAR}\D?[A-Z]?\d*$|\d\d:\d\d", first)
+    if not (sorts_as_time and index.is_monotonic_increasing and _has_one_shape(index)):
+        raise ValueError(
+            f"the index of {name} looks like dates ({first!r}), but not of one kind that can be "
+            "read in only one way; convert it with pandas.to_datetime, giving the format"
+        )
+
+
+def _has_one_shape(text: pd.Index) -> bool:
+    return bool(text.str.replace(r"\d", "0", regex=True).nunique() == 1)
+
+
+def _require_one_row_a_time(name: str, index: pd.MultiIndex) -> None:
+    levels = _varying_levels(index)
+    if len(levels) == 1:
+        return _require_clear_order(name, levels[0])
+    kinds = [_spelled_out(level).inferred_type for level in levels]
+    spells_one_time = set(kinds) <= {"integer"} or kinds == ["datetime64", "time"]
+    if not (spells_one_time and index.is_monotonic_increasing):
+        raise ValueError(
+            f"the index of {name} has several levels, as in {index[0]!r}, so its rows are not one "
+            "sequence in time; convert it to one of dates, with unstack() to give each asset a "
+            "column"
+        )

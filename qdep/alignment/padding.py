@@ -1,0 +1,130 @@
+"""Finding the rows on which a market was closed and its last price was repeated.
+
+`changes` has a row for each series and a column for each time. They are returns or differences of
+prices, with NaN where there is none.
+"""
+
+import numpy as np
+import pandas as pd
+
+from qdep.alignment.containers import Array
+
+# Daily stamps can be 23 hours apart when the clocks change, and drift by a few more.
+LONGEST_INTRADAY_SPACING = pd.Timedelta(hours=20)
+_LONGEST_DAILY_SPACING = pd.Timedelta(hours=36)
+# One closed hour a day makes 4% of the returns 0.
+_FEWEST_SCHEDULED_ZEROS = 0.02
+# A market that is closed at weekends may still hold the odd special session.
+_WEEKEND_ACTIVITY = 0.1
+_FALSE_ALARMS = 0.01
+# Zeros grow rarer as prices rise and ticks shrink, so their chance is judged locally.
+_BLOCK_ROWS = 125
+_LEAST_LOG_LIKELIHOOD_RATIO = 5
+
+
+def usual_spacing(times: pd.DatetimeIndex) -> pd.Timedelta:
+    """The lower median of the steps between two or more ascending times."""
+    steps = np.diff(times.asi8)
+    middle = (len(steps) - 1) // 2
+    return pd.Timedelta(np.partition(steps, middle)[middle], times.unit)
+
+
+def on_weekends(times: pd.DatetimeIndex) -> Array:
+    return np.asarray(times.dayofweek >= 5)
+
+
+def closed_by_schedule(times: pd.DatetimeIndex, changes: Array) -> Array:
+    """Each series' zeros on the weekdays, hours and whole days of bars in which it never moves."""
+    zero = changes == 0
+    closed = np.zeros_like(zero)
+    if len(times) < 2 or not zero.any():
+        return closed
+    moved = ~(zero | np.isnan(changes))
+    moves, zeros = np.count_nonzero(moved, axis=1), np.count_nonzero(zero, axis=1)
+    suspects = (moves > 0) & (zeros > _FEWEST_SCHEDULED_ZEROS * moves)
+    if not suspects.any() or (spacing := usual_spacing(times)) > _LONGEST_DAILY_SPACING:
+        return closed
+
+    zero, moved = zero[suspects], moved[suspects]
+    found = _padded_weekends(on_weekends(times), zero, moved)
+    weekday = times.dayofweek.to_numpy(np.int64)
+    schedules = [weekday]
+    if spacing < LONGEST_INTRADAY_SPACING:
+        day, minute = np.divmod(times.tz_localize(None).to_numpy("M8[m]").view(np.int64), 1440)
+        schedules += [minute, weekday * 1440 + minute, day]
+    for slots in schedules:
+        found |= _slots_without_moves(slots, zero & ~found, moved)
+    closed[suspects] = found
+    return closed
+
+
+def closed_together(changes: Array) -> Array:
+    """The times at which no series moves, if most of them cannot be chance; else none.
+
+    Leaving out zeros that coincide by chance would make independent series dependent.
+    """
+    zero = changes == 0
+    nowhere = np.zeros(changes.shape[1], bool)
+    if not zero.any():
+        return nowhere
+    moved = ~(zero | np.isnan(changes))
+    shared = np.count_nonzero(zero | moved, axis=0) > 1
+    still = shared & ~moved.any(axis=0)
+    if (
+        still.any()
+        and _beyond_chance(still[shared], moved[:, shared])
+        and not _rounded_to_zero(changes, still)
+    ):
+        return still
+    return nowhere
+
+
+def _padded_weekends(weekend: Array, zero: Array, moved: Array) -> Array:
+    def share_moving(rows: Array) -> Array:
+        moves = moved[:, rows].sum(axis=1)
+        return moves / np.maximum(moves + zero[:, rows].sum(axis=1), 1)
+
+    rests = share_moving(weekend) < _WEEKEND_ACTIVITY * share_moving(~weekend)
+    return zero & weekend & rests[:, None]
+
+
+def _slots_without_moves(slots: Array, zero: Array, moved: Array) -> Array:
+    """The zeros in slots that hold no move, and too many zeros for that to be chance."""
+    _, slot_of_row, sizes = np.unique(slots, return_inverse=True, return_counts=True)
+    order, starts = np.argsort(slots, kind="stable"), np.cumsum(sizes) - sizes
+    zeros = np.add.reduceat(zero[:, order], starts, axis=1, dtype=np.int32)
+    moves = np.add.reduceat(moved[:, order], starts, axis=1, dtype=np.int32)
+    idle = (moves == 0) & (zeros > 1)
+    other_zeros = np.sum(zeros, axis=1, where=~idle)
+    zero_rate = (other_zeros + 1) / (other_zeros + moves.sum(axis=1) + 2)
+    idle &= zeros * np.log(zero_rate)[:, None] < np.log(_FALSE_ALARMS / len(sizes))
+    return zero & idle[:, slot_of_row]
+
+
+def _beyond_chance(still: Array, moved: Array) -> bool:
+    total, count = len(still), int(still.sum())
+    starts = np.linspace(0, total, max(total // _BLOCK_ROWS, 1), endpoint=False).astype(int)
+    moves = np.add.reduceat(moved, starts, axis=1, dtype=np.int32)
+    rows = np.diff(starts, append=total)
+
+    def by_chance(open_rows: Array) -> float:
+        return float(open_rows @ np.prod(1 - moves / open_rows, axis=0))
+
+    # Suppose that half of the still rows are closed. If chance cannot fill the rest, most are.
+    if by_chance(rows - np.add.reduceat(still, starts, dtype=np.int32) / 2) >= count / 2:
+        return False
+    expected = max(by_chance(rows), np.finfo(float).eps)
+    evidence = count * np.log(count / expected)
+    evidence += (total - count) * np.log((total - count) / (total - expected))
+    return bool(evidence > _LEAST_LOG_LIKELIHOOD_RATIO)
+
+
+def _rounded_to_zero(changes: Array, still: Array) -> bool:
+    """Related series on a coarse grid, such as yields, rest together as they tick together."""
+    sizes = np.abs(changes[:, ~still])
+    if np.count_nonzero(np.any(sizes == 0, axis=0)) < still.sum() / 2:
+        return False
+    ticks = np.min(sizes, axis=1, where=sizes > 0, initial=np.inf, keepdims=True)
+    one_tick = (sizes > 0) & (sizes < 1.5 * ticks)
+    all_tick = np.all(one_tick | np.isnan(sizes), axis=0) & (one_tick.sum(axis=0) > 1)
+    return bool(all_tick.sum() >= still.sum())
