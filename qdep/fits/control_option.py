@@ -1,0 +1,133 @@
+"""The `control` option: from what users pass to columns on the rows of their data."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from qdep.alignment import Array, Data, Joined, as_floats, join, name_of
+from qdep.fits.control_terms import past_of
+from qdep.fits.controls import Controls, NothingLeftError, TooManyControlsError
+from qdep.jobs import check_stop
+from qdep.kernels.jit import Floats
+from qdep.wording import listing, option
+
+ControlLike: TypeAlias = Data | Literal["past"] | list[Any] | tuple[Any, ...] | None
+
+
+@dataclass(frozen=True)
+class Control:
+    """`given` has a column for each of `names`; `past` adds the past of a series."""
+
+    names: tuple[str, ...]
+    given: Floats
+    past: bool
+
+    @classmethod
+    def read(cls, control: Any, inputs: Mapping[str, Any], joined: Joined) -> "Control | None":
+        """Put `control` on the rows of `joined`, which was made from `inputs`.
+
+        Dates that only a control has add no rows, so a lag means the same with and without it.
+        """
+        if control is None:
+            return None
+        parts = _parts(control)
+        names: list[str] = []
+        columns = [np.empty((len(joined.arrays[0]), 0))]
+        for part in (part for part in parts if not isinstance(part, str)):
+            values = _on_rows(part, inputs, joined)
+            columns.append(values.reshape(len(values), -1))
+            names += _names(part, columns[-1].shape[1])
+        return cls(tuple(names), np.hstack(columns), any(isinstance(part, str) for part in parts))
+
+    def require_other_than(self, series: Array, name: Any) -> None:
+        """Refuse a control that is the series itself, at whatever lag it would be read."""
+        for own in series.reshape(len(series), -1).T:
+            for column in self.given.T:
+                both = ~np.isnan(column + own)
+                if both.any() and np.array_equal(column[both], own[both]) and np.ptp(own[both]):
+                    raise NothingLeftError(
+                        f"a control is {name} itself, so nothing would be left of it; leave that "
+                        f"control out, or pass {option('control', 'past')} for its past"
+                    )
+
+    def known(self, series: Array, lead: int = 0) -> Controls:
+        """The controls at each row t, for a `series` that is then read at t + lead.
+
+        Its past runs up to t, or up to the row before if it is read at t itself.
+        """
+        if not self.past:
+            return Controls(self.given)
+        pasts = np.hstack([past_of(column) for column in series.reshape(len(series), -1).T])
+        return Controls(np.hstack([self.given, pasts if lead else shifted(pasts, -1)]))
+
+    def remove_from_each(
+        self, columns: Sequence[Array], names: Iterable[Any], *, past_only: bool = False
+    ) -> list[Floats]:
+        """Residuals of columns that are read on the same date; "past" is each one's own.
+
+        A column too short for the controls is NaN, unless all are.
+        """
+        shared = None if self.past else Controls(self.given)
+        left, refusals = [], []
+        for column, name in zip(columns, names, strict=True):
+            check_stop()
+            controls = shared or self.known(column)
+            try:
+                left.append(controls.remove(column, "past" if past_only else "whole", str(name)))
+            except TooManyControlsError as refusal:
+                left.append(np.full(len(column), np.nan))
+                refusals.append(refusal)
+        if len(refusals) == len(left):
+            raise refusals[0]
+        return left
+
+    def words(self, whose: Any) -> str:
+        """Such as "SPX and the past of JPM"."""
+        given = [listing(dict.fromkeys(self.names), 4)] if self.names else []
+        return " and ".join([*given, f"the past of {whose}"] if self.past else given)
+
+
+def shifted(values: Array, lead: int) -> Floats:
+    """Row t holds row t + lead of `values`, or NaN where there is none."""
+    out, count = np.full(values.shape, np.nan), max(len(values) - abs(lead), 0)
+    source, target = max(lead, 0), max(-lead, 0)
+    out[target : target + count] = values[source : source + count]
+    return out
+
+
+def _parts(control: Any) -> list[Any]:
+    is_list = isinstance(control, list | tuple) and all(
+        isinstance(part, str) or np.ndim(part) > 0 for part in control
+    )
+    parts = list(control) if is_list else [control]
+    if not parts:
+        raise ValueError(f"{option('control')} is empty; leave it out for no controls")
+    for part in parts:
+        if isinstance(part, str) and part != "past":
+            raise ValueError(
+                f'control must be a series, a table, "past" or a list of these, not {part!r}; '
+                "for a column of a table, pass the column itself"
+            )
+    return parts
+
+
+def _on_rows(part: Any, inputs: Mapping[str, Any], joined: Joined) -> Floats:
+    n = len(joined.arrays[0])
+    if joined.shared_index is None:
+        part = as_floats("control", part, vectors=True)[0]
+    if not isinstance(part, pd.Series | pd.DataFrame):
+        return join({**inputs, "control": part}, vectors=True).arrays[-1]
+    row_numbers = pd.Series(np.arange(n, dtype=float), joined.shared_index)
+    rows, values = join({"the data": row_numbers, "control": part}, vectors=True).arrays
+    return values[np.argsort(rows)[:n]]
+
+
+def _names(part: Any, count: int) -> list[str]:
+    if isinstance(part, pd.DataFrame):
+        return [label if isinstance(label, str) else f"control {label}" for label in part]
+    if count == 1:
+        return [name_of(part, "the control")]
+    return [f"control {position}" for position in range(count)]
