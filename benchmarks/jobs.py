@@ -16,7 +16,7 @@ from scipy import stats
 
 import qdep as qd
 from benchmarks.processes import garch
-from qdep.nulls.schemes import SCHEMES
+from qdep.nulls.table import SCHEMES
 
 
 @dataclass(frozen=True)

@@ -80,14 +80,14 @@ def independent_pair(name, rng, n):
 
 
 def intraday_pair(rng, days, bars=26, ragged=False, zone=None):
-    """Independent sizes of moves under one U-shaped pattern of volatility."""
+    """Independent returns under one U-shaped pattern of volatility."""
     opens = pd.bdate_range("2023-02-01", periods=days) + pd.Timedelta("9h30min")
     slots = np.tile(np.arange(bars), days)
     index = opens.repeat(bars) + pd.to_timedelta(15 * slots, "min")
     if zone:
         index = index.tz_localize("America/New_York").tz_convert(zone)
     pattern = 1 + 8 * (slots / (bars - 1) - 0.5) ** 2
-    pair = [pd.Series(abs(pattern * student(rng, len(index))), index) for _ in range(2)]
+    pair = [pd.Series(pattern * student(rng, len(index)), index) for _ in range(2)]
     if not ragged:
         return pair
     half_days = np.isin(np.arange(len(index)) // bars, rng.choice(days, 2, replace=False))

@@ -25,7 +25,7 @@ from qdep.prices.volatility import devolatilize
 from qdep.studies.independence import IndependenceResult, compare, independence_test
 from qdep.studies.lags import LagResult, lag_profile
 from qdep.studies.magnitude import MagnitudeResult, magnitude_response
-from qdep.studies.pairwise import PairwiseResult, pairwise, pairwise_test
+from qdep.studies.pairwise_significance import PairwiseResult, pairwise, pairwise_test
 from qdep.studies.rolling import rolling
 from qdep.studies.rolling_significance import RollingResult, rolling_test
 from qdep.studies.screen import ScreenResult, screen

@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 import qdep as qd
+from benchmarks.calibration.harness import rates
 from qdep.measures.table import MEASURES
-from qdep.nulls.schemes import SCHEMES
+from qdep.nulls.table import SCHEMES
 
 ROOT = Path(__file__).parent.parent
 NULLS = list(SCHEMES)
@@ -23,6 +24,15 @@ every_null = pytest.mark.parametrize("null", NULLS)
 
 def close(expected, tolerance=1e-10):
     return pytest.approx(expected, abs=tolerance, nan_ok=True)
+
+
+def assert_holds_its_level(trial, *arguments, runs=500, **keywords):
+    """At most 8.5% of 500 seeded runs reject.
+
+    A test that rejects 5% passes 999 times in 1,000, and one that rejects 12% fails 99 in 100.
+    """
+    assert runs >= 500
+    assert np.max(rates(trial, runs, *arguments, **keywords)) <= 8.5
 
 
 def noise(n, columns=2, seed=0, decimals=12):

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 import qdep
 from qdep.measures.table import MEASURES
-from qdep.nulls.schemes import SCHEMES
+from qdep.nulls.table import SCHEMES
 
 
 class _Parser(ArgumentParser):

@@ -10,15 +10,16 @@ import pandas as pd
 
 import qdep
 from qdep.cli.output import Report
+from qdep.engine.result import Result
 from qdep.measures.table import MEASURES
 from qdep.prices.reader import join_prices
-from qdep.studies.result import Result
 from qdep.wording import label_text, listing
 
 _READING = ("columns", "date_format", "decimal", "sheet")
 _NOT_FOR_STUDIES = {*_READING, "command", "files", "csv", "json", "plot"}
 _NOT_FOR_STUDIES |= {"input", "returns", "calendar"}
 _FACTS = ("null", "n_resamples", "block_size", "period", "min_pvalue", "rng", "significant")
+_FACTS += ("nobs", "n_dropped", "lag", "names")
 _OF_TWO_SERIES: dict[str, Callable[..., Result]] = {
     "rolling": qdep.rolling_test,
     "test": qdep.independence_test,

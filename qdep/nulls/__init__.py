@@ -1,1 +1,1 @@
-"""Ways to rearrange y, and the p-values that follow from them."""
+"""Ways to rearrange y that keep its serial dependence, and the settings that fix them."""

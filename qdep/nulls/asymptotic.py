@@ -9,7 +9,9 @@ import pandas as pd
 from qdep import checks
 from qdep.alignment import require_pairs
 from qdep.kernels.jit import Floats
+from qdep.libraries import importing
 from qdep.nulls.block_size import rank_views
+from qdep.wording import option
 
 MIN_NOBS = 50
 _SERIAL_LEVEL = 1e-4
@@ -66,23 +68,25 @@ def density(measure: str, n: int) -> pd.Series:
 
 def require_covered(measure: str, x: Floats, y: Floats) -> None:
     """Refuse what the law does not cover. It holds if either series is i.i.d."""
-    checks.choice('with null="asymptotic", measure', measure, LAWS)
-    require_pairs(len(x), MIN_NOBS, 'null="asymptotic"')
+    this, shift, iid = (option("null", name) for name in ("asymptotic", "shift", "iid"))
+    checks.choice(f"with {this}, {option('measure')}", measure, LAWS)
+    require_pairs(len(x), MIN_NOBS, this)
     for name, values in (("x", x), ("y", y)):
         if repeats := len(values) - len(np.unique(values)):
             raise ValueError(
-                f'null="asymptotic" needs continuous data, but {name} has ties ({repeats:,} '
-                'repeated values); use null="shift", or null="iid" for i.i.d. data'
+                f"{this} needs continuous data, but {name} has ties ({repeats:,} repeated "
+                f"values); use {shift}, or {iid} for i.i.d. data"
             )
     if _is_serially_dependent(x) and _is_serially_dependent(y):
         raise ValueError(
-            'null="asymptotic" needs i.i.d. data, but both x and y are serially dependent '
-            f'(Ljung-Box on their ranks or volatility, p < {_SERIAL_LEVEL:g}); use null="shift"'
+            f"{this} needs i.i.d. data, but both x and y are serially dependent (Ljung-Box on "
+            f"their ranks or volatility, p < {_SERIAL_LEVEL:g}); use {shift}"
         )
 
 
 def _is_serially_dependent(values: Floats) -> bool:
-    from statsmodels.stats.diagnostic import acorr_ljungbox
+    with importing():
+        from statsmodels.stats.diagnostic import acorr_ljungbox
 
     tests = (acorr_ljungbox(view[-20_000:], lags=[1, _LAGS]) for view in rank_views(values))
     return any(test["lb_pvalue"].min() < _SERIAL_LEVEL for test in tests)

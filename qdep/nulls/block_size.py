@@ -6,6 +6,7 @@ import numpy as np
 
 from qdep.kernels.jit import Floats
 from qdep.kernels.ranks import rank
+from qdep.libraries import importing
 
 FEWEST_BLOCKS = 5
 # Politis and White aim at a variance, which tolerates shorter blocks than a test does.
@@ -27,7 +28,8 @@ def memory(values: Floats) -> float:
 
     Returns themselves look like noise; volatility clustering shows only in the last of these.
     """
-    from arch.bootstrap import optimal_block_length
+    with importing():
+        from arch.bootstrap import optimal_block_length
 
     recent = np.array(values[-_LONGEST_READ:])
     views = [view / np.ptp(view) for view in (recent, *rank_views(recent)) if np.ptp(view) > 0]

@@ -9,6 +9,7 @@ import pandas as pd
 from qdep import checks
 from qdep.alignment import is_dated, timestamps
 from qdep.kernels.jit import Ints
+from qdep.wording import option
 
 _HOUR = 3600 * 10**9
 _DAY = 24 * _HOUR
@@ -26,6 +27,9 @@ class Periods:
     units: Ints
     phases: Ints
 
+    def at(self, rows: Any) -> "Periods":
+        return Periods(self.period, self.units[rows], self.phases[rows])
+
     def typical_rows(self) -> int:
         return int(np.median(np.unique(self.units, return_counts=True)[1]))
 
@@ -34,16 +38,11 @@ def describe(period: int | str) -> str:
     return _WORDS[period] if isinstance(period, str) else f"whole periods of {period:,} rows"
 
 
-def find_periods(index: pd.Index, period: Any, rows: Any = slice(None)) -> Periods | None:
-    """The periods of those rows; by default days on an intraday index. None if rows move singly."""
-    periods = _find(index, period)
-    return periods and Periods(periods.period, periods.units[rows], periods.phases[rows])
-
-
-def _find(index: pd.Index, period: Any) -> Periods | None:
+def find_periods(index: pd.Index, period: Any) -> Periods | None:
+    """The periods that the option asks for; by default days on an intraday index, else None."""
     if isinstance(period, str):
-        return _on_calendar(index, checks.choice("period", period, _WORDS))
-    if period is not None and checks.integer("period", period, least=1) == 1:
+        return _on_calendar(index, checks.choice(option("period"), period, _WORDS))
+    if period is not None and checks.integer(option("period"), period, least=1) == 1:
         return None
     if is_dated(index) and len(index):
         # Counting rows loses the phase at the first holiday, so use the calendar if that is meant.
@@ -58,7 +57,7 @@ def _find(index: pd.Index, period: Any) -> Periods | None:
 
 
 def _on_calendar(index: pd.Index, period: str) -> Periods:
-    wall_clock = timestamps(index, f"period={period!r}").tz_localize(None)
+    wall_clock = timestamps(index, option("period", period)).tz_localize(None)
     days, times = np.divmod(wall_clock.as_unit("ns").asi8, _DAY)
     times = times - _clock_changes(days, times)
     if period == "D":

@@ -1,24 +1,27 @@
 """A null with all its options checked and settled."""
 
-import copy
 import math
-import secrets
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from qdep import checks
 from qdep.kernels.jit import Floats, Ints
 from qdep.nulls.block_size import FEWEST_BLOCKS, automatic_block_size
-from qdep.nulls.layout import Layout
+from qdep.nulls.grid import Grid
 from qdep.nulls.periods import Periods, describe
-from qdep.nulls.schemes import FAMILY_SCHEMES, SCHEMES, Request, Scheme
+from qdep.nulls.schemes import Request
+from qdep.nulls.seeds import Seed, checked_count
+from qdep.nulls.table import SCHEMES, Scheme, find_scheme
+from qdep.wording import option
 
-MAX_RESAMPLES = 1_000_000
-# Resamples are seeded in groups of about this many points, so any worker can draw any group.
 _GROUP_POINTS = 2**18
+_LARGEST_GROUP = 256
+
+
+def group_size(rows: int) -> int:
+    """How many resamples are drawn at once. Each group has its own seed, for any worker."""
+    return min(math.ceil(_GROUP_POINTS / rows), _LARGEST_GROUP)
 
 
 @dataclass(frozen=True)
@@ -28,112 +31,116 @@ class NullOptions:
     null: str
     n_resamples: int
     block_size: int | None
-    period: int | str | None
     alpha: float
     rng: Any
     allow_auto: bool = False
 
     def __post_init__(self) -> None:
-        allowed = FAMILY_SCHEMES if self.allow_auto else SCHEMES
-        scheme = allowed[checks.choice("null", self.null, allowed)]
-        checks.integer("n_resamples", self.n_resamples, least=1, most=MAX_RESAMPLES)
-        checks.fraction("alpha", self.alpha)
+        checks.choice(option("null"), self.null, [*SCHEMES, "auto"] if self.allow_auto else SCHEMES)
+        checked_count(self.n_resamples)
+        checks.fraction(option("alpha"), self.alpha)
         if self.block_size is not None:
-            checks.integer("block_size", self.block_size, least=1)
-            if not scheme.has_blocks:
+            checks.integer(option("block_size"), self.block_size, least=1)
+            if not find_scheme(self.null).has_blocks:
                 raise ValueError(
-                    f"block_size would be ignored by null={self.null!r}; leave it out, or choose "
-                    'a block null such as null="block_permutation"'
+                    f"{option('block_size')} would be ignored by {option('null', self.null)}; "
+                    "leave it out, or choose a block null such as "
+                    f"{option('null', 'block_permutation')}"
                 )
 
 
 @dataclass(frozen=True)
 class Resampling:
-    """Everything that fixes a test's resamples. Lengths are in units: rows, or whole periods."""
+    """Everything that fixes a test's resamples. Lengths are in units: rows, or whole periods.
+
+    Tests that run together share one, which is settled for the `longest` of them.
+    """
 
     null: str
     count: int
     alpha: float
-    rng: Any
-    key: int
+    seed: Seed
     period: int | str | None
     unit_rows: int
     longest: int
     block: int | None
-    automatic: bool
+    is_block_automatic: bool
     group: int
 
     @classmethod
     def settle(
-        cls,
-        options: NullOptions,
-        longest: Layout,
-        periods: Periods | None,
-        moved: Iterable[Floats],
+        cls, options: NullOptions, longest: Grid, periods: Periods | None, moved: Iterable[Floats]
     ) -> "Resampling":
-        """For the `longest` member of a family, in which the series `moved` are rearranged."""
-        n, unit_rows = len(longest.grid), periods.typical_rows() if periods else 1
-        if n < 2:
+        """`moved` are the series that will be rearranged. Warns if no test could reject."""
+        units, unit_rows = len(longest.cells), periods.typical_rows() if periods else 1
+        if units < 2:
             raise ValueError(
                 "the sample lies within one period, so no whole period can be moved; use more "
-                "data, or pass period=1 if the series share no such pattern"
+                f"data, or pass {option('period', 1)} if the series share no such pattern"
             )
-        block = None
+        scheme, block = find_scheme(options.null), None
         if options.block_size is not None:
             block = math.ceil(int(options.block_size) / unit_rows)
-            if block > n // 2:
+            if block > units // 2:
                 raise ValueError(
-                    f"block_size must leave at least two blocks, so be at most "
-                    f"{n // 2 * unit_rows:,} here, not {options.block_size:,}"
+                    f"{option('block_size')} must leave at least two blocks, so be at most "
+                    f"{units // 2 * unit_rows:,} here, not {options.block_size:,}"
                 )
-        elif FAMILY_SCHEMES[options.null].has_blocks:
+        elif scheme.has_blocks:
             block = math.ceil(max(map(automatic_block_size, moved)) / unit_rows)
 
         count = int(options.n_resamples)
-        rng = secrets.randbits(32) if options.rng is None else options.rng
-        return cls(
+        settled = cls(
             null=options.null,
-            count=min(count, n - 1) if options.null == "shift" else count,
+            count=min(count, scheme.arrangements(units) - 1) if scheme.exhaustive else count,
             alpha=options.alpha,
-            rng=copy.deepcopy(rng),
-            key=int(checks.generator(rng).integers(2**63)),
+            seed=Seed.of(options.rng),
             period=periods.period if periods else None,
             unit_rows=unit_rows,
-            longest=n,
+            longest=units,
             block=block,
-            automatic=options.block_size is None,
-            group=min(math.ceil(_GROUP_POINTS / len(longest.units)), 256),
+            is_block_automatic=options.block_size is None,
+            group=group_size(len(longest.units)),
         )
+        settled._warn_if_powerless()
+        return settled
 
     @property
     def scheme(self) -> Scheme:
-        return FAMILY_SCHEMES[self.null]
+        return find_scheme(self.null)
 
-    def block_for(self, n: int) -> int:
-        """The block size for a member of n units."""
-        if self.block is None or not self.automatic:
+    def block_for(self, units: int) -> int:
+        """The block size for a series of this length."""
+        if self.block is None or not self.is_block_automatic:
             return self.block or 1
-        return max(min(self.block, n // FEWEST_BLOCKS), 1)
+        return max(min(self.block, units // FEWEST_BLOCKS), 1)
 
-    def can_test(self, n: int) -> bool:
-        """Whether a member of n units is long enough to take part beside the longest."""
-        reaches_alpha = self.alpha * self.scheme.arrangements(n) >= 1
-        return n >= self.longest or (reaches_alpha and n >= 2 * self.block_for(n))
+    def can_test(self, units: int) -> bool:
+        """Whether a series of this length is long enough to be tested beside the longest."""
+        reaches_alpha = self.alpha * self.scheme.arrangements(units) >= 1
+        return units >= self.longest or (reaches_alpha and units >= 2 * self.block_for(units))
 
-    def floor(self, n: int) -> float:
-        """The part of its p-value that a member owes for having fewer shifts than resamples."""
-        return 1 / n if self.null == "shift" and 0 < n <= self.count else 0.0
+    def floor(self, units: int) -> float:
+        """The smallest honest p-value of a series too short for `count` distinct resamples, or 0.
 
-    def partners(self, layout: Layout, start: int, stop: int) -> Iterator[Ints]:
-        """Resamples `start` to `stop`, a group at a time."""
-        n = len(layout.grid)
+        Its resamples repeat, so counting them alone would overstate the evidence.
+        """
+        arrangements = self.scheme.arrangements(units)
+        return 1 / arrangements if self.scheme.exhaustive and 0 < arrangements <= self.count else 0
+
+    def orders(self, units: int, start: int, stop: int) -> Iterator[Ints]:
+        """New orders of the units for resamples `start` to `stop`, a group at a time."""
         for first in range(start - start % self.group, stop, self.group):
-            count = min(self.group, self.count - first)
             request = Request(
-                n, self.block_for(n), self.key, first, count, self.count, self.longest
+                n=units,
+                block=self.block_for(units),
+                key=self.seed.key,
+                first=first,
+                count=min(self.group, self.count - first),
+                total=self.count,
+                longest=self.longest,
             )
-            orders = self.scheme.draw(request)
-            yield layout.partners(orders[max(start - first, 0) : stop - first])
+            yield self.scheme.draw(request)[max(start - first, 0) : stop - first]
 
     @property
     def block_size(self) -> int | None:
@@ -143,31 +150,37 @@ class Resampling:
     def min_pvalue(self) -> float:
         return 1 / min(self.count + 1, self.scheme.arrangements(self.longest))
 
-    def warn_if_powerless(self) -> None:
-        if self.min_pvalue <= self.alpha:
-            return
-        needed = math.ceil(1 / self.alpha)
-        if self.scheme.arrangements(self.longest) >= needed:
-            remedy = f"raise n_resamples to at least {needed - 1:,}"
-        else:
-            units = "periods" if self.period else "pairs"
-            remedy = f"{self.longest} {units} are too few: use more data"
-            if SCHEMES["block_permutation"].arrangements(self.longest) >= needed:
-                remedy += ', or null="block_permutation"'
-        checks.warn(
-            f"the smallest possible p-value is {self.min_pvalue:.3g}, so this test cannot reject "
-            f"at alpha={self.alpha:g}; {remedy}",
-            checks.ShortSampleWarning,
-        )
-
     def describe(self, moved: str) -> str:
         how = f"{self.scheme.words} of {moved}"
         if self.block is not None:
-            how += f", block size {self.block_size:,}" + " (automatic)" * self.automatic
+            how += f", block size {self.block_size:,}"
+            how += " (automatic)" if self.is_block_automatic else ""
         if self.period:
             how += f", moving {describe(self.period)}"
-        seed = f"rng={self.rng}" if isinstance(self.rng, int | np.integer) else "the rng given"
         return (
-            f"Resamples: {self.count:,} by {how}; {seed}. "
+            f"Resamples: {self.count:,} by {how}; {self.seed}. "
             f"The smallest possible p-value is {self.min_pvalue:.2g}."
+        )
+
+    def _warn_if_powerless(self) -> None:
+        needed = math.ceil(1 / self.alpha)
+        if self.scheme.arrangements(self.longest) >= needed:
+            warn_if_powerless(self.min_pvalue, self.alpha)
+            return
+        remedy = (
+            f"{self.longest} {'periods' if self.period else 'pairs'} are too few: use more data"
+        )
+        if SCHEMES["block_permutation"].arrangements(self.longest) >= needed:
+            remedy += f", or {option('null', 'block_permutation')}"
+        warn_if_powerless(self.min_pvalue, self.alpha, remedy)
+
+
+def warn_if_powerless(min_pvalue: float, alpha: float, remedy: str = "") -> None:
+    """By default the remedy is to draw more resamples."""
+    if min_pvalue > alpha:
+        remedy = remedy or f"raise {option('n_resamples')} to at least {math.ceil(1 / alpha) - 1:,}"
+        checks.warn(
+            f"the smallest possible p-value is {min_pvalue:.3g}, so this test cannot reject at "
+            f"{option('alpha', alpha)}; {remedy}",
+            checks.ShortSampleWarning,
         )

@@ -1,16 +1,14 @@
 """The nulls. Each is one function from a request to an array of row numbers, a row a resample."""
 
-import math
 import os
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from qdep.kernels.jit import Ints
 from qdep.kernels.rearrange import lay_blocks, shuffles
+from qdep.libraries import importing
 
 # arch draws in many tiny NumPy calls. Two threads at once would spend the time trading the GIL.
 _drawing = threading.Lock()
@@ -29,7 +27,7 @@ if hasattr(os, "register_at_fork"):
 class Request:
     """Resamples `first` to `first + count` of `total`, for a series of n units.
 
-    Members of a family share `key`, and `longest` is the greatest n among them.
+    Tests run together share `key`, and `longest` is the greatest n among them.
     """
 
     n: int
@@ -45,7 +43,7 @@ class Request:
 
 
 def shift(request: Request) -> Ints:
-    """Distinct offsets. A shorter member takes the same fractions of its own length."""
+    """Distinct offsets. A shorter series is shifted by the same fractions of its own length."""
     n, first = request.n, request.first
     offsets = np.random.default_rng(request.key).choice(
         request.longest - 1, request.total, replace=False
@@ -87,7 +85,8 @@ def _rotate_and_shuffle(edges: Ints, generator: np.random.Generator) -> Ints:
 
 def bootstrap(name: str, request: Request) -> Ints:
     """arch resamples all its arguments together, which is no null, so only its indices are used."""
-    import arch.bootstrap
+    with importing():
+        import arch.bootstrap
 
     scheme = getattr(arch.bootstrap, name)
     sampler = scheme(request.block, np.arange(request.n), seed=request.generator())
@@ -98,31 +97,3 @@ def bootstrap(name: str, request: Request) -> Ints:
 
 def iid(request: Request) -> Ints:
     return shuffles(request.generator().random((request.count, request.n)))
-
-
-@dataclass(frozen=True)
-class Scheme:
-    draw: Callable[[Request], Ints]
-    words: str
-    has_blocks: bool = False
-    # At most how many distinct resamples n units allow; it matters only for a handful of units.
-    arrangements: Callable[[int], int] = lambda n: math.factorial(min(n, 20))
-
-
-SCHEMES = {
-    "shift": Scheme(shift, "circular shift", arrangements=int),
-    "block_permutation": Scheme(block_permutation, "block permutation", has_blocks=True),
-    "moving_block": Scheme(
-        partial(bootstrap, "MovingBlockBootstrap"), "moving-block bootstrap", has_blocks=True
-    ),
-    "circular_block": Scheme(
-        partial(bootstrap, "CircularBlockBootstrap"), "circular-block bootstrap", has_blocks=True
-    ),
-    "stationary": Scheme(
-        partial(bootstrap, "StationaryBootstrap"), "stationary bootstrap", has_blocks=True
-    ),
-    "iid": Scheme(iid, "i.i.d. permutation (valid only if y has no serial dependence)"),
-}
-FAMILY_SCHEMES = SCHEMES | {
-    "auto": Scheme(reversed_blocks, "time-reversed block permutation", has_blocks=True)
-}

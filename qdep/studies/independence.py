@@ -8,17 +8,19 @@ import numpy as np
 import pandas as pd
 
 from qdep import checks
-from qdep.alignment import Complete, Data, join, name_of, require_pairs, warn_if_prices
+from qdep.alignment import Data, require_pairs
+from qdep.engine.family import Family, run_family
+from qdep.engine.panel import Description, Panel
+from qdep.engine.result import PairResult, Section, TestResult, percent
+from qdep.engine.statistics import Pair, Variable
 from qdep.jobs import Runner
 from qdep.kernels.jit import Floats
 from qdep.measures.measure import Measure
 from qdep.measures.table import MEASURES, find, find_all
-from qdep.nulls import asymptotic, pvalues
-from qdep.nulls.periods import find_periods
+from qdep.nulls import asymptotic
 from qdep.nulls.resampling import NullOptions
-from qdep.nulls.schemes import SCHEMES
-from qdep.studies.family import Column, Member, Outcome, run_tests
-from qdep.studies.result import Result, Section, level, pair_words, pairs_used
+from qdep.nulls.table import SCHEMES
+from qdep.wording import option
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,15 +29,11 @@ _DEFAULT_RESAMPLES = 999
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class IndependenceResult(Result):
+class IndependenceResult(TestResult, PairResult):
     """`null_distribution` holds the resampled values: absolute ones for a signed measure."""
 
     statistic: float
     pvalue: float
-    nobs: int
-    n_dropped: int
-    lag: int
-    names: tuple[str, str]
     null_distribution: Floats
 
     def to_frame(self) -> pd.DataFrame:
@@ -56,7 +54,7 @@ class IndependenceResult(Result):
             abs(self.statistic) if measure.signed else self.statistic,
             self.pvalue,
             label=f"|{measure.label}|" if measure.signed else measure.label,
-            title=pair_words(self.names, self.lag),
+            title=self._data.subject(),
             ax=ax,
         )
 
@@ -66,20 +64,20 @@ class IndependenceResult(Result):
             verdict = "The statistic is undefined, as a series is constant."
         elif self.pvalue <= self.alpha:
             verdict = (
-                f"Independence is rejected at {level(self.alpha)}. That shows dependence of some "
+                f"Independence is rejected at {percent(self.alpha)}. That shows dependence of some "
                 "kind, which may be shared volatility alone; it shows no cause or direction."
             )
         else:
-            verdict = f"Independence is not rejected at {level(self.alpha)}."
+            verdict = f"Independence is not rejected at {percent(self.alpha)}."
         if self._resampling:
             how = self._resampling.describe(self.names[1])
         else:
             how = "The p-value is from the limit law for i.i.d. continuous data, and has no floor."
         sides = " (two-sided)" if measure.signed else ""
         return [
-            f"Independence test: {pair_words(self.names, self.lag)}",
+            f"Independence test: {self._data.subject()}",
             f"{measure.label} = {self.statistic:.4g}, p = {self.pvalue:.3g}{sides}. {verdict}",
-            f"Estimator: {measure.estimator}, on {pairs_used(self.nobs, self.n_dropped)}",
+            f"Estimator: {measure.estimator}, on {self._data.pairs_used()}",
             f"Null: the two processes are independent, and {self.names[1]} is stationary.",
             how,
         ]
@@ -137,34 +135,33 @@ def independence_test(
     """
     chosen, runner = find(measure), Runner(workers, progress)
     checks.choice("null", null, [*SCHEMES, "asymptotic"])
+    has_vectors = chosen.takes_vectors and null != "asymptotic"
+    panel = Panel.of(x, y, period=period, vectors=has_vectors).paired(lag)
     if null == "asymptotic":
         unused = {"block_size": block_size, "period": period, "rng": rng}
         unused["n_resamples"] = None if n_resamples == _DEFAULT_RESAMPLES else n_resamples
-        for name in (name for name, value in unused.items() if value is not None):
-            raise ValueError(f'{name} would be ignored by null="asymptotic"; leave it out')
-        pairs = join({"x": x, "y": y}).complete(checks.integer("lag", lag))
-        asymptotic.require_covered(measure, *pairs.arrays)
-        statistic = chosen.value(pairs.arrays[0], pairs.arrays[1], runner)
-        pvalue = asymptotic.pvalue(measure, statistic, len(pairs.arrays[0]))
+        if given := [name for name, value in unused.items() if value is not None]:
+            raise ValueError(
+                f"{option(given[0])} would be ignored by {option('null', null)}; leave it out"
+            )
+        asymptotic.require_covered(measure, panel.x, panel.y)
+        data, statistic = panel.describe(), chosen.value(panel.x, panel.y, runner)
+        pvalue = asymptotic.pvalue(measure, statistic, len(panel))
         values, resampling = np.empty(0), None
     else:
-        options = NullOptions(null, n_resamples, block_size, period, alpha, rng)
-        pairs, outcome = _test_pair(x, y, [chosen], lag, options, runner)
-        statistic = outcome.statistics.item()
-        pvalue = pvalues.pvalues(outcome.evidence, outcome.null).item()
-        values, resampling = outcome.null[0], outcome.resampling
+        options = NullOptions(null, n_resamples, block_size, alpha, rng)
+        data, family = _test_each(panel, [chosen], options, runner)
+        statistic, pvalue = family.statistics.item(), family.pvalues().item()
+        values, resampling = family.resampled[0], family.resampling
     values.flags.writeable = False
     return IndependenceResult(
         measure=measure,
-        alpha=checks.fraction("alpha", alpha),
-        _resampling=resampling,
+        alpha=checks.fraction(option("alpha"), alpha),
         statistic=statistic,
         pvalue=pvalue,
-        nobs=len(pairs.arrays[0]),
-        n_dropped=pairs.dropped,
-        lag=int(lag),
-        names=(name_of(x, "x"), name_of(y, "y")),
         null_distribution=values,
+        _data=data,
+        _resampling=resampling,
     )
 
 
@@ -195,35 +192,32 @@ def compare(
     {'xi': True, 'spearman': False}
     """
     chosen = find_all(MEASURES if measures is None else measures)
-    options = NullOptions(null, n_resamples, block_size, period, alpha, rng)
-    pairs, outcome = _test_pair(x, y, chosen, lag, options, Runner(workers, progress))
+    options = NullOptions(null, n_resamples, block_size, alpha, rng)
+    has_vectors = all(measure.takes_vectors for measure in chosen)
+    panel = Panel.of(x, y, period=period, vectors=has_vectors).paired(lag)
+    data, family = _test_each(panel, chosen, options, Runner(workers, progress))
+    if data.caution:  # a table has no summary to say it in
+        checks.warn(data.caution, checks.CalendarWarning)
     frame = pd.DataFrame(
-        {
-            "statistic": outcome.statistics,
-            "pvalue": pvalues.pvalues(outcome.evidence, outcome.null),
-        },
+        {"statistic": family.statistics, "pvalue": family.pvalues()},
         pd.Index([measure.name for measure in chosen], name="measure"),
     )
     frame.attrs = {
-        "nobs": len(pairs.arrays[0]),
-        "n_dropped": pairs.dropped,
+        "nobs": data.nobs,
+        "n_dropped": data.n_dropped,
         "null": null,
-        "n_resamples": outcome.resampling.count,
-        "block_size": outcome.resampling.block_size,
-        "rng": outcome.resampling.rng,
+        "n_resamples": family.resampling.count,
+        "block_size": family.resampling.block_size,
+        "rng": family.resampling.seed.rng,
     }
     return frame
 
 
-def _test_pair(
-    x: Data, y: Data, measures: list[Measure], lag: int, options: NullOptions, runner: Runner
-) -> tuple[Complete, Outcome]:
-    joined = join({"x": x, "y": y}, vectors=all(measure.takes_vectors for measure in measures))
-    pairs = joined.complete(checks.integer("lag", lag))
+def _test_each(
+    panel: Panel, measures: list[Measure], options: NullOptions, runner: Runner
+) -> tuple[Description, Family]:
     least = min(measure.min_nobs for measure in measures)
-    require_pairs(len(pairs.arrays[0]), least, "a test")
-    warn_if_prices(*pairs.arrays)
-    periods = find_periods(joined.labels(), options.period, pairs.rows)
-    x_column, y_column = map(Column, pairs.arrays)
-    members = [Member(measure.name, x_column, y_column) for measure in measures]
-    return pairs, run_tests(members, options, periods, runner, least=least)
+    require_pairs(len(panel), least, "a test")
+    data, x, y = panel.describe(), Variable(panel.x), Variable(panel.y)
+    pairs = [Pair(measure.name, x, y) for measure in measures]
+    return data, run_family(pairs, options, panel.periods, runner, least=least)

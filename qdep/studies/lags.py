@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from qdep import checks
-from qdep.alignment import Data, join, name_of, require_pairs, warn_if_prices
+from qdep.alignment import Data, require_pairs
+from qdep.engine.family import MIN_PAIRS, run_family
+from qdep.engine.panel import Panel
+from qdep.engine.result import Section, TableResult, left_out, percent
+from qdep.engine.statistics import Pair, Variable
 from qdep.jobs import Runner
 from qdep.measures.table import MEASURES, find
-from qdep.nulls import pvalues
-from qdep.nulls.periods import find_periods
 from qdep.nulls.resampling import NullOptions
-from qdep.studies.family import MIN_MEMBER_NOBS, Column, Member, run_tests
-from qdep.studies.result import Section, TableResult, left_out, level
 from qdep.wording import counted
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class LagResult(TableResult):
             self._frame.assign(found=self._frame.index.isin(self.significant)),
             label=measure.label,
             signed=measure.signed,
-            level=level(self.alpha),
+            level=percent(self.alpha),
             title=self._subject(),
             xlabel="Lag (rows)" if self.is_one_series else f"Lag (rows; positive: {x} leads {y})",
             ax=ax,
@@ -77,7 +77,7 @@ class LagResult(TableResult):
             null = f"the two processes are independent, and {y} is stationary"
         return [
             f"Lag profile: {self._subject()}",
-            f"{finding}, at {level(self.alpha)} for all {counted(tested, 'lag')} at once. "
+            f"{finding}, at {percent(self.alpha)} for all {counted(tested, 'lag')} at once. "
             "The strongest:",
             strongest.head(_ROWS_SHOWN if found else 3),
             left_out(len(frame) - tested, "lag"),
@@ -131,32 +131,27 @@ def lag_profile(
     """
     find(measure)
     null = "iid" if y is None and null == "auto" else null
-    options = NullOptions(null, n_resamples, block_size, period, alpha, rng, allow_auto=True)
+    options = NullOptions(null, n_resamples, block_size, alpha, rng, allow_auto=True)
     chosen = _checked_lags(lags, one_series=y is None)
-    joined = join({"x": x} if y is None else {"x": x, "y": y})
-    warn_if_prices(*joined.arrays)
-    columns = [Column(array) for array in joined.arrays]
-    x_column, y_column = columns[0], columns[-1]
+    panel = Panel.of(x, period=period) if y is None else Panel.of(x, y, period=period)
+    data, variables = panel.describe(), [Variable(array) for array in panel.arrays]
+    leading, following = variables[0], variables[-1]
 
     # All lags share one rearrangement of y, as they share y itself.
-    x_rows, pool = np.flatnonzero(x_column.present), np.flatnonzero(y_column.present)
-    require_pairs(min(len(x_rows), len(pool)), MIN_MEMBER_NOBS, "a test")
+    x_rows, pool = np.flatnonzero(leading.present), np.flatnonzero(following.present)
+    require_pairs(min(len(x_rows), len(pool)), MIN_PAIRS, "a test")
     pool = pool[(pool >= x_rows[0] + chosen[0]) & (pool <= x_rows[-1] + chosen[-1])]
-    outcome = run_tests(
-        [Member(measure, x_column, y_column, lag, pool) for lag in chosen],
-        options,
-        find_periods(joined.labels(), period),
-        Runner(workers, progress),
-    )
-    frame = outcome.to_frame(pd.Index(chosen, name="lag"), "max")
-    frame["threshold"] = pvalues.family_threshold(outcome.evidence, outcome.null, alpha)[1]
+    pairs = [Pair(measure, leading, following, lag, pool) for lag in chosen]
+    family = run_family(pairs, options, panel.periods, Runner(workers, progress))
+    frame = family.to_frame(pd.Index(chosen, name="lag"), "max")
     return LagResult(
         measure=measure,
         alpha=alpha,
-        _resampling=outcome.resampling,
-        _frame=frame,
-        names=(name_of(x, "x"), name_of(x, "x") if y is None else name_of(y, "y")),
+        names=(panel.names[0], panel.names[-1]),
         is_one_series=y is None,
+        _data=data,
+        _resampling=family.resampling,
+        _frame=frame.assign(threshold=family.thresholds()),
     )
 
 

@@ -1,24 +1,27 @@
 """Does y respond to the size of a move in x, to its sign, or only to shared volatility?"""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from qdep import checks
-from qdep.alignment import Data, join, name_of, require_pairs, warn_if_prices
+from qdep.alignment import Data, require_pairs
+from qdep.engine import reducers
+from qdep.engine.draws import NearbyLags
+from qdep.engine.family import run_family
+from qdep.engine.panel import Panel
+from qdep.engine.resample import Task, observe, resample
+from qdep.engine.result import PairResult, Section, TableResult, percent
+from qdep.engine.statistics import Pair, Variable
+from qdep.fits.scale import alike_in_every_phase
 from qdep.jobs import Runner
-from qdep.kernels.jit import Floats, Ints
+from qdep.kernels.jit import Floats
 from qdep.measures.table import MEASURES, find
-from qdep.nulls import pvalues
-from qdep.nulls.nearby import nearby_partners
-from qdep.nulls.periods import find_periods
 from qdep.nulls.resampling import NullOptions
+from qdep.nulls.seeds import Seed
 from qdep.studies import response_fits
-from qdep.studies.family import Column, Member, resample, run_tests, statistics
-from qdep.studies.result import Section, TableResult, level, pair_words, pairs_used
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,7 +36,7 @@ _FINDINGS = {
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class MagnitudeResult(TableResult):
+class MagnitudeResult(TableResult, PairResult):
     """`to_frame()` has rows for the move, its size and its sign.
 
     Those rows overlap, so `effects` names what survives beside the others: any of "size", "sign"
@@ -42,10 +45,6 @@ class MagnitudeResult(TableResult):
 
     effects: tuple[str, ...]
     pvalue_asymmetry: float
-    nobs: int
-    n_dropped: int
-    lag: int
-    names: tuple[str, str]
     _is_dependent: bool
     _curve: pd.DataFrame
     _slopes: pd.DataFrame
@@ -70,15 +69,15 @@ class MagnitudeResult(TableResult):
             self._slopes["slope"],
             self._intercept,
             names=self.names,
-            level=level(1 - self.alpha),
-            title=pair_words(self.names, self.lag),
+            level=percent(1 - self.alpha),
+            title=self._data.subject(),
             ax=ax,
         )
 
     def _findings(self) -> str:
         x, y = self.names
         if not self._is_dependent:
-            return f"No response was found at {level(self.alpha)}."
+            return f"No response was found at {percent(self.alpha)}."
         if not self.effects:
             return (
                 "The series are dependent, but neither size nor sign stands out beside the other."
@@ -103,14 +102,13 @@ class MagnitudeResult(TableResult):
     def _sections(self) -> list[Section]:
         up, down = self._slopes["slope"]
         return [
-            f"Magnitude response: {pair_words(self.names, self.lag)}",
+            f"Magnitude response: {self._data.subject()}",
             self._findings(),
             self._frame,
             f"Slope {up:.3g} for up moves and {down:.3g} for down moves; that their sizes differ: "
             f"p = {self.pvalue_asymmetry:.2g} (HAC). These are associations: they show no cause "
             "and no direction to trade.",
-            f"Estimator: {MEASURES[self.measure].estimator}, on "
-            f"{pairs_used(self.nobs, self.n_dropped)}",
+            f"Estimator: {MEASURES[self.measure].estimator}, on {self._data.pairs_used()}",
             "Null for pvalue: the processes are independent. For pvalue_nearby: this lag is no "
             "stronger than the next two.",
             self._resampling.describe(self.names[1]),
@@ -158,53 +156,56 @@ def magnitude_response(
     ('size',)
     """
     chosen, runner = find(measure), Runner(workers, progress)
-    options = NullOptions(null, n_resamples, block_size, period, alpha, rng)
-    lag = checks.integer("lag", lag)
-    joined, names = join({"x": x, "y": y}), (name_of(x, "x"), name_of(y, "y"))
-    warn_if_prices(*joined.arrays)
-    moves, outcomes = joined.arrays
+    options = NullOptions(null, n_resamples, block_size, alpha, rng)
+    panel = Panel.of(x, y, period=period)
     if checks.choice("response", response, ("given", "size")) == "size":
-        outcomes, names = np.abs(outcomes), (names[0], f"|{names[1]}|")
-    joined = joined._replace(arrays=[moves, outcomes])
-    (x_paired, y_paired), _, dropped = joined.complete(lag)
-    nobs = len(x_paired)
-    _require_variation(x_paired, y_paired)
-    bins = checks.integer("bins", bins, least=2, most=min(nobs // _PAIRS_A_BIN, 100))
+        names = panel.names[0], f"|{panel.names[1]}|"
+        panel = replace(panel, names=names, arrays=[panel.x, np.abs(panel.y)])
+    paired = panel.paired(lag)
+    data = paired.describe()
+    _require_variation(paired.x, paired.y)
+    bins = checks.integer("bins", bins, least=2, most=min(len(paired) // _PAIRS_A_BIN, 100))
 
-    target = Column(outcomes)
-    views = {"move": moves, "size": np.abs(moves), "sign": np.sign(moves)}
-    members = [Member(measure, Column(view), target, lag) for view in views.values()]
-    outcome = run_tests(members, options, find_periods(joined.labels(), period), runner)
-    marginal = outcome.to_frame(pd.Index(views, name="x"), "max")
-
-    def nearby(member: Member, start: int, stop: int) -> Iterator[Ints]:
-        key = outcome.resampling.key
-        return nearby_partners(member.rows(), target.present, lag, key, start, stop)
-
-    _, nearby_null = resample(dict(enumerate(members)), 3, nearby, int(n_resamples), 1, runner)
-    frame = marginal[["statistic", "pvalue"]].assign(
-        pvalue_nearby=pvalues.pvalues(outcome.evidence, nearby_null)
+    target, views = (
+        Variable(panel.y),
+        {"move": panel.x, "size": abs(panel.x), "sign": np.sign(panel.x)},
     )
-    frame.insert(1, "pearson", statistics([m._replace(measure="pearson") for m in members], runner))
+    pairs = [Pair(measure, Variable(view), target, paired.lag) for view in views.values()]
+    family = run_family(pairs, options, panel.periods, runner)
+    columns = {
+        "statistic": family.statistics,
+        "pearson": observe([replace(pair, measure="pearson") for pair in pairs], runner),
+        "pvalue": family.pvalues(),
+        "pvalue_nearby": _nearby(pairs, panel, family.resampling.seed, int(n_resamples), runner),
+    }
+    frame = pd.DataFrame(columns, pd.Index(views, name="x"))
 
-    is_dependent = bool((marginal["pvalue_adjusted"] <= alpha).any())
-    slopes, intercept, pvalue_asymmetry = response_fits.slopes(x_paired, y_paired)
+    is_dependent = bool((family.adjusted("max") <= alpha).any())
+    slopes, intercept, pvalue_asymmetry = response_fits.slopes(paired.x, paired.y)
     return MagnitudeResult(
         measure=chosen.name,
         alpha=alpha,
-        _resampling=outcome.resampling,
-        _frame=frame,
-        effects=_effects(x_paired, y_paired, frame, alpha) if is_dependent else (),
+        effects=_effects(paired.x, paired.y, frame, alpha) if is_dependent else (),
         pvalue_asymmetry=pvalue_asymmetry,
-        nobs=nobs,
-        n_dropped=dropped,
-        lag=lag,
-        names=names,
+        _data=data,
+        _resampling=family.resampling,
+        _frame=frame,
         _is_dependent=is_dependent,
-        _curve=response_fits.binned_curve(x_paired, y_paired, bins, alpha),
+        _curve=response_fits.binned_curve(paired.x, paired.y, bins, alpha),
         _slopes=slopes,
         _intercept=intercept,
     )
+
+
+def _nearby(pairs: list[Pair], panel: Panel, seed: Seed, count: int, runner: Runner) -> Floats:
+    """P-values for "this lag is no stronger than the next two"."""
+    if panel.phases is not None:
+        target = Variable(alike_in_every_phase(panel.y, panel.phases))
+        pairs = [replace(pair, y=target) for pair in pairs]
+    first = pairs[0]
+    draws = NearbyLags(first.rows(), first.y.present, first.lag, seed, count)
+    outcome = resample([Task(pair, draws) for pair in pairs], runner)
+    return reducers.pvalues(*map(MEASURES[first.measure].evidence, outcome))
 
 
 def _require_variation(x: Floats, y: Floats) -> None:

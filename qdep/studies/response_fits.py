@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from qdep.kernels.jit import Floats
+from qdep.libraries import importing
 
 _SIZE_KNOTS = (0.2, 0.4, 0.6, 0.8, 0.9, 0.97)
 _FEWEST_A_SIDE = 5
@@ -86,7 +87,8 @@ def _blurred(y: Floats) -> Floats:
 
 
 def _fit(y: Floats, columns: list[Floats], *, constant: bool = True) -> Any:
-    from statsmodels.regression.linear_model import OLS
+    with importing():
+        from statsmodels.regression.linear_model import OLS
 
     design = np.column_stack(columns + [np.ones(len(y))] * constant)
     # Far more lags than the textbook rule gives, because volatility is persistent.

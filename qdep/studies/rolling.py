@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from qdep import checks
-from qdep.alignment import Data, join
+from qdep.alignment import Data
+from qdep.engine.panel import Panel
 from qdep.jobs import Runner
 from qdep.measures.table import find_all
 from qdep.measures.windows import Window, roll
@@ -60,18 +60,17 @@ def rolling(
     4       1.0
     """
     chosen = find_all("dcor" if measures is None else measures)
-    joined = join({"x": x, "y": y}, vectors=all(measure.takes_vectors for measure in chosen))
-    (x_values, y_values), rows, dropped = joined.complete(checks.integer("lag", lag))
-    if measures is None and x_values.ndim == y_values.ndim == 1:
+    panel = Panel.of(x, y, vectors=all(measure.takes_vectors for measure in chosen)).paired(lag)
+    if measures is None and panel.x.ndim == panel.y.ndim == 1:
         chosen = find_all(("dcor", "pearson"))
     windows = Window.parse(window, min_periods, step, max(m.min_nobs for m in chosen))
 
-    index, runner = joined.labels()[rows], Runner(workers, progress)
+    index, runner = panel.index, Runner(workers, progress)
     bounds, full = windows.every_step(index)
     index = index[:: windows.step]
     values = np.full((len(chosen), len(index)), np.nan)
     for column, measure in zip(values, chosen, strict=True):
-        column[full] = roll(measure, x_values, y_values, bounds, runner)
+        column[full] = roll(measure, panel.x, panel.y, bounds, runner)
     frame = pd.DataFrame(values.T, index, [m.name for m in chosen], copy=False)
-    frame.attrs["n_dropped"] = dropped
+    frame.attrs["n_dropped"] = panel.n_dropped
     return frame

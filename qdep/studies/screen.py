@@ -8,14 +8,16 @@ import numpy as np
 import pandas as pd
 
 from qdep import checks
-from qdep.alignment import Data, name_of, require_pairs, table
+from qdep.alignment import Data, require_pairs
+from qdep.engine.family import MIN_PAIRS, run_family
+from qdep.engine.panel import Panel
+from qdep.engine.reducers import ADJUSTMENTS
+from qdep.engine.resample import observe
+from qdep.engine.result import Section, TableResult, adjustment_words, left_out, percent
+from qdep.engine.statistics import Pair, Variable
 from qdep.jobs import Runner
 from qdep.measures.table import MEASURES, find
-from qdep.nulls.periods import find_periods
-from qdep.nulls.pvalues import ADJUSTMENTS
 from qdep.nulls.resampling import NullOptions
-from qdep.studies.family import MIN_MEMBER_NOBS, Column, Member, run_tests, statistics
-from qdep.studies.result import Section, TableResult, adjustment_words, left_out, level
 from qdep.wording import counted, label_text
 
 if TYPE_CHECKING:
@@ -47,7 +49,7 @@ class ScreenResult(TableResult):
         return plot_screen(
             frame.assign(found=frame["pvalue_adjusted"] <= self.alpha),
             label=MEASURES[self.measure].label,
-            level=level(self.alpha),
+            level=percent(self.alpha),
             title=f"Strongest features for {self.target} at lag {self.lag}",
             ax=ax,
         )
@@ -65,7 +67,7 @@ class ScreenResult(TableResult):
         notes.append(left_out(int(self._frame["xi"].isna().sum()), "feature"))
         return [
             f"Screen of {counted(len(self._frame), 'feature')} for {self.target} at lag {self.lag}",
-            f"Related to the target at {level(self.alpha)}, {adjustment_words(self.adjust)}: "
+            f"Related to the target at {percent(self.alpha)}, {adjustment_words(self.adjust)}: "
             f"{len(self.significant):,} of {len(ranked):,} tested. The strongest:",
             ranked.head(_ROWS_SHOWN),
             *notes,
@@ -125,10 +127,10 @@ def screen(
     """
     find(measure)
     checks.choice("adjust", adjust, ADJUSTMENTS)
-    options = NullOptions(null, n_resamples, block_size, period, alpha, rng, allow_auto=True)
+    options = NullOptions(null, n_resamples, block_size, alpha, rng, allow_auto=True)
     runner, lag = Runner(workers, progress, executor), checks.integer("lag", lag)
-    labels, joined = table("features", features, target=target)
-    *columns, goal = map(Column, joined.arrays)
+    labels, panel = Panel.of_table("features", features, period=period, target=target)
+    *columns, goal = map(Variable, panel.arrays)
     if len(np.unique(goal.known_values())) < 2:
         raise ValueError("target must vary, but is constant or empty")
 
@@ -136,38 +138,36 @@ def screen(
     split_at = None
     if keep is not None:
         checks.integer("keep", keep, least=1)
-        rows = np.unique(np.concatenate([Member("xi", c, goal, lag).rows() for c in columns])) + lag
-        require_pairs(len(rows), 2 * MIN_MEMBER_NOBS, "a screen with keep")
+        rows = np.unique(np.concatenate([Pair("xi", c, goal, lag).rows() for c in columns])) + lag
+        require_pairs(len(rows), 2 * MIN_PAIRS, "a screen with keep")
         cut = rows[int(len(rows) * (0.5 if split is None else checks.fraction("split", split)))]
-        is_later, split_at = np.arange(len(goal.present)) >= cut, joined.labels()[cut]
-        earlier, later = (
-            Column(np.where(m, np.nan, joined.arrays[-1])) for m in (is_later, ~is_later)
-        )
+        is_later, split_at = np.arange(len(goal.present)) >= cut, panel.index[cut]
+        earlier, later = (Variable(np.where(m, np.nan, panel.y)) for m in (is_later, ~is_later))
     elif split is not None:
         raise ValueError("split would be ignored without keep; leave it out, or pass keep")
 
     xi = pd.Series(np.nan, range(len(labels)))
     usable = _usable("xi", dict(enumerate(columns)), earlier, lag)
-    xi[list(usable)] = statistics(list(usable.values()), runner)
+    xi[list(usable)] = observe(list(usable.values()), runner)
     best = usable if keep is None else sorted(xi.dropna().nlargest(keep).index)
-    members = _usable(measure, {k: columns[k] for k in best}, later, lag)
-    if not members:
+    pairs = _usable(measure, {k: columns[k] for k in best}, later, lag)
+    if not pairs:
         raise ValueError(
-            f"no feature can be tested: none varies over at least {MIN_MEMBER_NOBS} complete pairs "
+            f"no feature can be tested: none varies over at least {MIN_PAIRS} complete pairs "
             "with the target"
         )
 
-    periods = find_periods(joined.labels(), period)
-    outcome = run_tests(list(members.values()), options, periods, runner)
-    frame = outcome.to_frame(pd.Index(list(members)), adjust).reindex(xi.index)
+    family = run_family(list(pairs.values()), options, panel.periods, runner)
+    frame = family.to_frame(pd.Index(list(pairs)), adjust).reindex(xi.index)
     frame.insert(0, "xi", xi)
-    frame["nobs"] = [Member(measure, column, later, lag).nobs() for column in columns]
+    frame["nobs"] = [Pair(measure, column, later, lag).nobs() for column in columns]
     return ScreenResult(
         measure=measure,
         alpha=alpha,
-        _resampling=outcome.resampling,
+        _resampling=family.resampling,
         _frame=frame.set_axis(labels if labels.nlevels > 1 else labels.rename("feature")),
-        target=name_of(target, "the target"),
+        target=panel.names[-1],
+        _data=panel.describe(prices_allowed=True),
         lag=lag,
         adjust=adjust,
         split_at=split_at,
@@ -175,13 +175,13 @@ def screen(
 
 
 def _usable(
-    measure: str, columns: dict[int, Column], target: Column, lag: int
-) -> dict[int, Member]:
-    """Members for the features that vary over enough pairs."""
-    members = {}
+    measure: str, columns: dict[int, Variable], target: Variable, lag: int
+) -> dict[int, Pair]:
+    """Pairs for the features that vary over enough pairs."""
+    pairs = {}
     for position, column in columns.items():
-        member = Member(measure, column, target, lag)
-        values = column.sample.values[member.rows()]
-        if len(values) >= MIN_MEMBER_NOBS and values.min() < values.max():
-            members[position] = member
-    return members
+        pair = Pair(measure, column, target, lag)
+        values = column.sample.values[pair.rows()]
+        if len(values) >= MIN_PAIRS and values.min() < values.max():
+            pairs[position] = pair
+    return pairs

@@ -3,14 +3,15 @@ import pytest
 from statsmodels.stats.multitest import multipletests
 
 import qdep as qd
-from qdep.nulls import asymptotic, pvalues
+from qdep.engine import reducers
+from qdep.nulls import asymptotic
 from tests.support import close, market_returns, noise
 
 
 def test_rounding_and_missing_resamples():
     null = np.array([[0.3, 0.1, np.nan, 0.2], [1, 2, 3, 4]])
-    assert list(pvalues.pvalues(np.array([0.1 + 0.2, np.nan]), null)) == close([2 / 4, np.nan])
-    assert list(pvalues.thresholds(null, 0.2)) == [np.inf, 4]
+    assert list(reducers.pvalues(np.array([0.1 + 0.2, np.nan]), null)) == close([2 / 4, np.nan])
+    assert list(reducers.thresholds(null, 0.2)) == [np.inf, 4]
 
 
 def test_step_down_equals_its_definition():
@@ -21,19 +22,21 @@ def test_step_down_equals_its_definition():
     order = np.argsort(-scores[:, 0])
     steps = [np.mean(scores[order[k:]].max(axis=0)[1:] >= scores[order[k], 0]) for k in range(6)]
     expected = np.maximum.accumulate((1 + 200 * np.array(steps)) / 201)
-    assert list(pvalues.adjusted(draws[:, 0], draws[:, 1:], "max")[order]) == close(list(expected))
-    assert pvalues.family_threshold(draws[:, 0], draws[:, 1:], 0.05)[0] == close(expected[0])
+    assert list(reducers.adjusted(draws[:, 0], draws[:, 1:], "max", 0.05)[order]) == close(
+        list(expected)
+    )
+    assert reducers.family_threshold(draws[:, 0], draws[:, 1:], 0.05)[0] == close(expected[0])
 
 
-@pytest.mark.parametrize("method", pvalues.ADJUSTMENTS)
+@pytest.mark.parametrize("method", reducers.ADJUSTMENTS)
 def test_a_missing_member_spoils_no_other(method):
     observed, null = np.array([3, np.nan, 1.5]), np.random.default_rng(0).standard_normal((3, 99))
-    adjusted = pvalues.adjusted(observed, null, method)
+    adjusted = reducers.adjusted(observed, null, method, 0.01)
     assert np.isnan(adjusted[1])
-    assert list(adjusted[::2]) == list(pvalues.adjusted(observed[::2], null[::2], method))
+    assert list(adjusted[::2]) == list(reducers.adjusted(observed[::2], null[::2], method, 0.01))
     if method != "max":
-        raw = pvalues.pvalues(observed, null)[::2]
-        assert list(adjusted[::2]) == list(multipletests(raw, method=method)[1])
+        raw = reducers.pvalues(observed, null)[::2]
+        assert list(adjusted[::2]) == list(multipletests(raw, 0.01, method)[1])
 
 
 def test_the_degenerate_law_has_its_published_points():

@@ -3,22 +3,22 @@ import pandas as pd
 import pytest
 
 import qdep as qd
+from qdep.engine.statistics import Pair, Variable
 from qdep.nulls.block_size import automatic_block_size
-from qdep.nulls.layout import Layout
+from qdep.nulls.grid import Grid
 from qdep.nulls.periods import find_periods
 from qdep.nulls.resampling import NullOptions, Resampling
-from qdep.studies.family import Column, Member
 from tests.support import FUNCTIONS, close, every_measure, every_null, noise
 
 
 def draws(null, index, *, block_size=None, period=None, count=300, pieces=1):
     n, periods = len(index), find_periods(index, period)
-    layout = Layout.of(n, *[np.arange(n)] * 3, periods)
-    options = NullOptions(null, count, block_size, period, 0.05, 0, allow_auto=True)
-    settled = Resampling.settle(options, layout, periods, [noise(n)[0]])
+    grid = Grid.of_all_rows(n, periods)
+    options = NullOptions(null, count, block_size, 0.05, 0, allow_auto=True)
+    settled = Resampling.settle(options, grid, periods, [noise(n)[0]])
     edges = np.linspace(0, settled.count, pieces + 1).astype(int)
-    parts = (settled.partners(layout, *edges[k : k + 2]) for k in range(pieces))
-    return np.vstack([group for part in parts for group in part])
+    parts = (settled.orders(settled.longest, *edges[k : k + 2]) for k in range(pieces))
+    return np.vstack([grid.partners(group) for part in parts for group in part])
 
 
 def ragged_bars(days=30, bars=12):
@@ -109,7 +109,7 @@ def test_resamples_with_repeats_and_holes_equal_the_plain_function(measure, deci
     partners[2, :9] = partners[3, -9:] = -1
     partners[6] = 5
     expected = [FUNCTIONS[measure](x[rows >= 0], y[rows[rows >= 0]]) for rows in partners]
-    assert list(Member(measure, Column(x), Column(y)).evaluate(partners)) == close(expected)
+    assert list(Pair(measure, Variable(x), Variable(y)).evaluate(partners)) == close(expected)
 
 
 def test_automatic_blocks_see_volatility_and_survive_degenerate_series():

@@ -94,7 +94,7 @@ def test_a_test_that_cannot_reject_warns_with_the_remedy():
     [
         ({"measure": "mic"}, "measure must be one of 'dcor'"),
         ({"null": "auto"}, "null must be one of 'shift'"),
-        ({"block_size": 5}, "block_size would be ignored by null='shift'"),
+        ({"block_size": 5}, 'block_size would be ignored by null="shift"'),
         ({"null": "iid", "block_size": 5}, "would be ignored"),
         ({"null": "moving_block", "block_size": 100}, "at most 50 here, not 100"),
         ({"null": "stationary", "block_size": 0}, "at least 1"),

@@ -1,4 +1,4 @@
-"""How dependent is each pair of many series?"""
+"""Which pairs of many series are dependent?"""
 
 import math
 from concurrent.futures import Executor
@@ -10,17 +10,19 @@ import numpy as np
 import pandas as pd
 
 from qdep import checks
-from qdep.alignment import Array, Data, Joined, paired_rows, present, table, warn_if_prices
+from qdep.alignment import Array, Data, Joined, paired_rows, present, table
+from qdep.engine.family import run_family
+from qdep.engine.panel import Panel
+from qdep.engine.reducers import ADJUSTMENTS
+from qdep.engine.resample import observe
+from qdep.engine.result import Section, TableResult, adjustment_words, left_out, percent
+from qdep.engine.statistics import Pair, Variable
 from qdep.jobs import Runner
 from qdep.kernels.jit import Floats
 from qdep.measures.measure import Measure
 from qdep.measures.table import MEASURES, find
 from qdep.measures.windows import Window, roll
-from qdep.nulls.periods import find_periods
-from qdep.nulls.pvalues import ADJUSTMENTS
 from qdep.nulls.resampling import NullOptions
-from qdep.studies.family import Column, Member, run_tests, statistics
-from qdep.studies.result import Section, TableResult, adjustment_words, left_out, level
 from qdep.wording import counted
 
 if TYPE_CHECKING:
@@ -61,14 +63,14 @@ class PairwiseResult(TableResult):
             ax=ax,
             label=MEASURES[self.measure].label,
             hatched=self.matrix("pvalue_adjusted") > self.alpha,
-            title=f"Hatched: not significant at {level(self.alpha)}, adjusted",
+            title=f"Hatched: not significant at {percent(self.alpha)}, adjusted",
         )
 
     def _sections(self) -> list[Section]:
         tested = self._strongest_first(self._frame)
         return [
             f"All pairs of {len(self._labels):,} series",
-            f"Dependent at {level(self.alpha)}, {adjustment_words(self.adjust)}: "
+            f"Dependent at {percent(self.alpha)}, {adjustment_words(self.adjust)}: "
             f"{len(self.significant):,} of {counted(len(tested), 'pair')}. The strongest:",
             tested.head(_ROWS_SHOWN),
             left_out(len(self._frame) - len(tested), "pair"),
@@ -123,7 +125,7 @@ def pairwise(
     if step != 1 or min_periods is not None:
         raise ValueError("step and min_periods would be ignored without window")
 
-    values = statistics(_members(measure, joined, pairs), runner)
+    values = observe(_members(measure, joined, pairs), runner)
     square = np.empty((len(labels), len(labels)))
     square[pairs[:, 1], pairs[:, 0]] = values
     square[pairs[:, 0], pairs[:, 1]] = values
@@ -158,21 +160,22 @@ def pairwise_test(
     """
     chosen, runner = find(measure), Runner(workers, progress, executor)
     checks.choice("adjust", adjust, ADJUSTMENTS)
-    options = NullOptions(null, n_resamples, block_size, period, alpha, rng)
+    options = NullOptions(null, n_resamples, block_size, alpha, rng)
     labels, joined = _columns(data)
+    panel = Panel(tuple(labels), joined, joined.arrays, period)
     if len(labels) < 2:
         raise ValueError("data must have at least two columns to pair, not one")
-    warn_if_prices(*joined.arrays)
+    description = panel.describe()
     pairs = _pairs(len(labels), chosen, diagonal=False)
-    periods = find_periods(joined.labels(), period)
-    outcome = run_tests(_members(measure, joined, pairs), options, periods, runner)
+    family = run_family(_members(measure, joined, pairs), options, panel.periods, runner)
     index = pd.MultiIndex([labels.to_flat_index()] * 2, list(pairs.T), names=["x", "y"])
     return PairwiseResult(
         measure=measure,
         alpha=alpha,
-        _resampling=outcome.resampling,
-        _frame=outcome.to_frame(index, adjust).iloc[np.lexsort(pairs.T[::-1])],
+        _resampling=family.resampling,
+        _frame=family.to_frame(index, adjust).iloc[np.lexsort(pairs.T[::-1])],
         adjust=adjust,
+        _data=description,
         _labels=labels,
     )
 
@@ -195,9 +198,9 @@ def _pairs(count: int, measure: Measure, *, diagonal: bool) -> Array:
     return np.column_stack([i, j])[np.lexsort((j // side, i // side))]
 
 
-def _members(measure: str, joined: Joined, pairs: Array) -> list[Member]:
-    columns = [Column(array) for array in joined.arrays]
-    return [Member(measure, columns[i], columns[j]) for i, j in pairs.tolist()]
+def _members(measure: str, joined: Joined, pairs: Array) -> list[Pair]:
+    columns = [Variable(array) for array in joined.arrays]
+    return [Pair(measure, columns[i], columns[j]) for i, j in pairs.tolist()]
 
 
 def _rolling_matrices(

@@ -1,0 +1,1 @@
+"""The calibration study. Each module lists its tables in `SECTIONS`."""
