@@ -26,6 +26,7 @@ from qdep.studies.independence import IndependenceResult, compare, independence_
 from qdep.studies.lags import LagResult, lag_profile
 from qdep.studies.magnitude import MagnitudeResult, magnitude_response
 from qdep.studies.pairwise_significance import PairwiseResult, pairwise, pairwise_test
+from qdep.studies.residuals import residualize
 from qdep.studies.rolling import rolling
 from qdep.studies.rolling_significance import RollingResult, rolling_test
 from qdep.studies.screen import ScreenResult, screen
@@ -66,6 +67,7 @@ __all__ = [
     "plot_matrix",
     "plot_rolling",
     "read_prices",
+    "residualize",
     "returns",
     "rolling",
     "rolling_test",

@@ -18,8 +18,19 @@ from qdep.wording import label_text, listing
 _READING = ("columns", "date_format", "decimal", "sheet")
 _NOT_FOR_STUDIES = {*_READING, "command", "files", "csv", "json", "plot"}
 _NOT_FOR_STUDIES |= {"input", "returns", "calendar"}
-_FACTS = ("null", "n_resamples", "block_size", "period", "min_pvalue", "rng", "significant")
-_FACTS += ("nobs", "n_dropped", "lag", "names")
+_FACTS = (
+    "nobs",
+    "n_dropped",
+    "lag",
+    "names",
+    "null",
+    "n_resamples",
+    "block_size",
+    "period",
+    "min_pvalue",
+    "rng",
+    "significant",
+)
 _OF_TWO_SERIES: dict[str, Callable[..., Result]] = {
     "rolling": qdep.rolling_test,
     "test": qdep.independence_test,

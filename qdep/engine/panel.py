@@ -64,7 +64,7 @@ class Panel:
         cls, name: str, data: Data, *, period: Any = None, **others: Data
     ) -> tuple[pd.Index, "Panel"]:
         """A table's labels, and a panel of its columns followed by `others`."""
-        labels, joined = table(name, data, **others)
+        labels, joined = table(name, data, ordered=True, **others)
         names = *labels, *(name_of(other, f"the {key}") for key, other in others.items())
         return labels, cls(names, joined, joined.arrays, period)
 
