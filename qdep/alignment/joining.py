@@ -99,22 +99,19 @@ def join(
 
 def table(name: str, data: Any, *, ordered: bool = True, **others: Any) -> tuple[pd.Index, Joined]:
     """The labels of a table's columns, and those columns joined with `others`, which come last."""
-    labels, joined = stacked(name, data, ordered=ordered, **others)
-    columns, *rest = (np.require(array, requirements="CAW") for array in joined.arrays)
+    labels, joined = _join_table(name, data, others, ordered)
+    matrix, *rest = joined.arrays
+    columns, *rest = (np.require(array, requirements="CAW") for array in (matrix.T, *rest))
     return labels, joined._replace(arrays=[*columns, *rest])
 
 
-def stacked(
-    name: str, data: Any, *, ordered: bool = True, **others: Any
-) -> tuple[pd.Index, Joined]:
-    """As `table`, but the first array holds every column, as a row, and may be the user's own."""
-    data = with_time_index(name, data)
-    labels = column_labels(name, data)
-    joined = join({name: data, **others}, vectors=True, ordered=ordered, for_kernels=False)
-    matrix, *rest = joined.arrays
-    for other, array in zip(others, rest, strict=True):
-        require_one_column(other, array)
-    return labels, joined._replace(arrays=[matrix.reshape(len(matrix), len(labels)).T, *rest])
+def stacked(name: str, data: Any) -> tuple[pd.Index, pd.Index, Array]:
+    """A table's column labels, its index, and a matrix with a row for each of its columns.
+
+    The matrix may be the user's own, so it must never be written to.
+    """
+    labels, joined = _join_table(name, data, {}, ordered=True)
+    return labels, joined.labels(), np.ascontiguousarray(joined.arrays[0].T)
 
 
 def paired_rows(x_present: Array, y_present: Array, lag: int) -> Array:
@@ -133,6 +130,18 @@ def require_pairs(count: int, least: int, purpose: str) -> None:
 
 def _same_labels(one: pd.Index, other: pd.Index) -> bool:
     return one.equals(other) and one.dtype == other.dtype
+
+
+def _join_table(
+    name: str, data: Any, others: Mapping[str, Any], ordered: bool
+) -> tuple[pd.Index, Joined]:
+    data = with_time_index(name, data)
+    labels = column_labels(name, data)
+    joined = join({name: data, **others}, vectors=True, ordered=ordered, for_kernels=False)
+    matrix, *rest = joined.arrays
+    for other, array in zip(others, rest, strict=True):
+        require_one_column(other, array)
+    return labels, joined._replace(arrays=[matrix.reshape(len(matrix), len(labels)), *rest])
 
 
 def _join_list(

@@ -30,7 +30,7 @@ def usual_spacing(times: pd.DatetimeIndex) -> pd.Timedelta:
 
 
 def on_weekends(times: pd.DatetimeIndex) -> Array:
-    return np.asarray(times.dayofweek >= 5)
+    return np.asarray(times.day_of_week >= 5)
 
 
 def closed_by_schedule(times: pd.DatetimeIndex, changes: Array) -> Array:
@@ -47,7 +47,7 @@ def closed_by_schedule(times: pd.DatetimeIndex, changes: Array) -> Array:
 
     zero, moved = zero[suspects], moved[suspects]
     found = _padded_weekends(on_weekends(times), zero, moved)
-    weekday = times.dayofweek.to_numpy(np.int64)
+    weekday = times.day_of_week.to_numpy(np.int64)
     schedules = [weekday]
     if spacing < LONGEST_INTRADAY_SPACING:
         day, minute = np.divmod(times.tz_localize(None).to_numpy("M8[m]").view(np.int64), 1440)

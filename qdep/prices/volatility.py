@@ -1,6 +1,5 @@
 """Dividing returns by their own volatility."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ import pandas as pd
 
 from qdep import checks
 from qdep.alignment import Array, Data, like, present, table, timestamps
+from qdep.libraries import importing
 
 _DEFAULT_DECAY = 0.94
 _EWMA_WARM_UP = 20
@@ -24,7 +24,7 @@ def devolatilize(
     Parameters
     ----------
     returns : DataFrame, Series or array_like
-        Missing values are skipped and stay missing.
+        A column an asset. Missing values are skipped and stay missing.
     method : {"ewma", "garch"}
         "ewma" uses past data only, and is NaN for the first 20 returns. "garch" fits a zero-mean
         GARCH(1, 1) to each column with arch.
@@ -33,6 +33,22 @@ def devolatilize(
     fit_until : date or index label, optional
         For "garch": fit on rows up to and including this one, so that later rows are out of
         sample. By default the fit uses the whole sample, and so looks ahead.
+
+    Returns
+    -------
+    DataFrame or Series
+        Shaped like `returns`, in time order; NaN where the forecast is 0.
+
+    See Also
+    --------
+    returns : From prices to returns.
+
+    Notes
+    -----
+    "ewma" forecasts the variance by the mean of all earlier squared returns, with weights that
+    fall by `decay` each row. "garch" forecasts it by ``omega + alpha * r**2 + beta * v``, from
+    the last return ``r`` and the last forecast ``v``, and needs 100 returns to fit. Neither takes
+    out a mean.
 
     Examples
     --------
@@ -76,8 +92,9 @@ def _ewma_variance(values: Array, decay: float) -> Array:
 
 
 def _garch_variance(values: Array, fitted: int, label: Any) -> Array:
-    from arch import arch_model
-    from scipy.signal import lfilter
+    with importing():
+        from arch import arch_model
+        from scipy.signal import lfilter
 
     failure = f"the GARCH fit of column {label!r} failed"
     if fitted < _GARCH_MIN_NOBS:
@@ -86,7 +103,7 @@ def _garch_variance(values: Array, fitted: int, label: Any) -> Array:
         raise ValueError(f"{failure}: its returns are constant")
     # On decimal returns arch's optimiser reports success at the wrong parameters.
     unit = values[:fitted].std()
-    with warnings.catch_warnings():  # fit() rewrites the warning filters
+    with importing():  # fit() rewrites the warning filters
         model = arch_model(values[:fitted] / unit, mean="zero", rescale=False)
         fit = model.fit(disp="off", show_warning=False)
     if fit.convergence_flag or not np.isfinite(fit.params).all():
