@@ -26,7 +26,31 @@ def _centred(a: Array, per_row: int, per_total: int) -> Array:
 
 
 def double_center(distances: ArrayLike) -> Array:
-    """Subtract row and column means and add the grand mean; dCov² is the mean of two such products.
+    """Subtract a distance matrix's row and column means, and add back its grand mean.
+
+    Parameters
+    ----------
+    distances : array_like
+        A square matrix of at least two rows, with no missing values.
+
+    Returns
+    -------
+    ndarray
+        A matrix of the same shape, whose rows and columns sum to 0.
+
+    See Also
+    --------
+    u_center : The centring behind the unbiased estimates.
+    dcov_squared : The mean of the product of two such matrices, without building them.
+
+    Notes
+    -----
+    For two centred matrices A and B, dCov² is ``(A * B).mean()`` [1]_.
+
+    References
+    ----------
+    .. [1] Székely, G. J., Rizzo, M. L. and Bakirov, N. K. (2007). Measuring and testing dependence
+       by correlation of distances. The Annals of Statistics 35(6), 2769-2794.
 
     Examples
     --------
@@ -41,7 +65,32 @@ def double_center(distances: ArrayLike) -> Array:
 
 
 def u_center(distances: ArrayLike) -> Array:
-    """U-centre (Székely and Rizzo 2014); the unbiased dCov² is ``(A * B).sum() / (n * (n - 3))``.
+    """Centre a distance matrix so that products of two such matrices are unbiased.
+
+    Parameters
+    ----------
+    distances : array_like
+        A square matrix of at least three rows, with zeros on its diagonal and no missing values.
+
+    Returns
+    -------
+    ndarray
+        A matrix of the same shape, whose diagonal is 0 and whose rows and columns sum to 0.
+
+    See Also
+    --------
+    double_center : The plain centring.
+    dcov_squared : With `unbiased`, the product of two such matrices, without building them.
+
+    Notes
+    -----
+    For two U-centred matrices A and B of n rows, the unbiased dCov² is ``(A * B).sum() / (n * (n -
+    3))`` [1]_.
+
+    References
+    ----------
+    .. [1] Székely, G. J. and Rizzo, M. L. (2014). Partial distance correlation with methods for
+       dissimilarities. The Annals of Statistics 42(6), 2382-2412.
 
     Examples
     --------

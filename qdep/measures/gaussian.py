@@ -11,29 +11,45 @@ from qdep.measures.measure import Sample
 from qdep.measures.table import MEASURES
 
 _CORRELATIONS = np.array([0, 0.04, 0.08, 0.14, 0.22, 0.35, 0.5, 0.7, 0.9, 1])
-# The lengths simulated. Between and beyond them, the excess over the limit goes as 1 / n.
+# The sample sizes that are simulated. Others are interpolated: a sample's squared dCor exceeds the
+# population's by an amount that falls as 1 / n.
 _LENGTHS = np.array([2, 3, 4, 5, 6, 8, 11, 16, 32, 64, 125, 250, 1000])
 _SAMPLES = 400
 
 
 def gaussian_dcor(pearson: Any, *, nobs: Any = None) -> Any:
-    """The mean dCor of Gaussian samples of `nobs` points whose sample correlation is `pearson`.
-
-    This is the fair reference for dCor, which exceeds the absolute Pearson by chance alone. It is
-    descriptive: fat tails also lift dCor above it, so a gap is no evidence of nonlinearity.
+    """The dCor that a Gaussian pair would show at a given Pearson correlation.
 
     Parameters
     ----------
     pearson : float, array_like or Series
-        From -1 to 1. NaN gives NaN.
+        The sample correlation, from -1 to 1. NaN gives NaN.
     nobs : int or array_like, optional
-        By default the exact population curve (Székely, Rizzo and Bakirov 2007, theorem 7).
-        Otherwise a seeded simulation, good to about 0.005 from 30 points.
+        The sample size. With it, the result is the mean dCor of Gaussian samples of that size and
+        that sample correlation. By default it is the population value.
 
     Returns
     -------
     float, ndarray or Series
         Shaped like `pearson`.
+
+    See Also
+    --------
+    dcor : The measure for which this is a reference.
+    pearson : The correlation to pass.
+
+    Notes
+    -----
+    This is the fair reference for dCor, which exceeds the absolute Pearson by chance alone. It is
+    descriptive: fat tails also lift dCor above it, so a gap is no evidence of nonlinearity.
+
+    The population curve is exact (theorem 7 of [1]_). The allowance for `nobs` comes from a seeded
+    simulation, good to about 0.005 from 30 points.
+
+    References
+    ----------
+    .. [1] Székely, G. J., Rizzo, M. L. and Bakirov, N. K. (2007). Measuring and testing dependence
+       by correlation of distances. The Annals of Statistics 35(6), 2769-2794.
 
     Examples
     --------

@@ -1,8 +1,4 @@
-"""One number for two series.
-
-In each function, pandas inputs are joined on their index, other inputs pair by position, and
-incomplete pairs are dropped.
-"""
+"""One number for two series."""
 
 import math
 from dataclasses import replace
@@ -11,6 +7,7 @@ from typing import Any
 
 from qdep import checks
 from qdep.alignment import Array, Data, join, require_pairs
+from qdep.docstrings import with_shared_options
 from qdep.jobs import Runner
 from qdep.measures import table
 from qdep.measures.measure import Measure, RankMeasure, Sample, distance_moments
@@ -20,7 +17,7 @@ _DEFAULT_RUNNER = Runner()
 
 
 def _complete(measure: Measure, inputs: dict[str, Data]) -> list[Array]:
-    arrays = join(inputs, vectors=measure.takes_vectors).complete().arrays
+    arrays = join(inputs, vectors=measure.takes_vectors, ordered=False).complete().arrays
     require_pairs(len(arrays[0]), measure.min_nobs, measure.name)
     return arrays
 
@@ -44,18 +41,40 @@ def _distance(x: Data, y: Data, unbiased: bool, workers: int | None) -> list[flo
     return [moments.item(0), moments.item(1)]
 
 
+@with_shared_options
 def dcor(x: Data, y: Data, *, workers: int | None = None) -> float:
-    """Distance correlation (Székely, Rizzo and Bakirov 2007), from 0 to 1.
-
-    It is 0 in the population only under independence, but the V-statistic is biased upward:
-    about 0.11 for 250 independent normal points.
+    """Distance correlation, which sees dependence of any kind.
 
     Parameters
     ----------
     x, y : Series, DataFrame or array_like
-        Series, or tables with a row an observation. Two series take O(n log n) time, tables O(n²).
-    workers : int, optional
-        Threads for tables and for sorting long series; by default all usable cores.
+        Two series, or tables with a row an observation. Labelled inputs are joined on their dates,
+        and others pair by position. Incomplete pairs are dropped.
+    {workers}
+
+    Returns
+    -------
+    float
+        From 0 to 1; 0 if either input is constant.
+
+    See Also
+    --------
+    dcor_squared : Its square, with an unbiased form.
+    gaussian_dcor : What a Gaussian pair would show at the same Pearson correlation.
+    independence_test : Whether a value is more than chance.
+
+    Notes
+    -----
+    In the population it is 0 only under independence [1]_. This estimate, the V-statistic, is
+    biased upward: about 0.11 for 250 independent normal points.
+
+    Two series take O(n log n) time. Tables take O(n²), and their distances are Euclidean, so scale
+    their columns alike first.
+
+    References
+    ----------
+    .. [1] Székely, G. J., Rizzo, M. L. and Bakirov, N. K. (2007). Measuring and testing dependence
+       by correlation of distances. The Annals of Statistics 35(6), 2769-2794.
 
     Examples
     --------
@@ -65,8 +84,37 @@ def dcor(x: Data, y: Data, *, workers: int | None = None) -> float:
     return math.sqrt(_distance(x, y, False, workers)[0])
 
 
+@with_shared_options
 def dcov(x: Data, y: Data, *, workers: int | None = None) -> float:
-    """Distance covariance: the square root of the V-statistic. Inputs are as for `dcor`.
+    """Distance covariance: distance correlation before it is divided by the two spreads.
+
+    Parameters
+    ----------
+    x, y : Series, DataFrame or array_like
+        Two series, or tables with a row an observation. Labelled inputs are joined on their dates,
+        and others pair by position. Incomplete pairs are dropped.
+    {workers}
+
+    Returns
+    -------
+    float
+        At least 0. Its square has the units of x times y.
+
+    See Also
+    --------
+    dcor : The same, free of units.
+    dcov_squared : Its square, with an unbiased form.
+
+    Notes
+    -----
+    This is the square root of the mean product of the two double-centred distance matrices [1]_.
+    Two series take O(n log n) time. Tables take O(n²), and their distances are Euclidean, so scale
+    their columns alike first.
+
+    References
+    ----------
+    .. [1] Székely, G. J., Rizzo, M. L. and Bakirov, N. K. (2007). Measuring and testing dependence
+       by correlation of distances. The Annals of Statistics 35(6), 2769-2794.
 
     Examples
     --------
@@ -76,11 +124,40 @@ def dcov(x: Data, y: Data, *, workers: int | None = None) -> float:
     return _distance(x, y, False, workers)[1]
 
 
+@with_shared_options
 def dcor_squared(x: Data, y: Data, *, unbiased: bool = False, workers: int | None = None) -> float:
-    """Squared distance correlation. Inputs are as for `dcor`.
+    """Squared distance correlation, as it stands or with its bias removed.
 
-    With `unbiased`, distances are U-centred (Székely and Rizzo 2014): the result is near 0 under
-    independence, may be negative, and needs four points.
+    Parameters
+    ----------
+    x, y : Series, DataFrame or array_like
+        Two series, or tables with a row an observation. Labelled inputs are joined on their dates,
+        and others pair by position. Incomplete pairs are dropped.
+    unbiased : bool
+        U-centre the distances. The result is then near 0 under independence, whatever the sample
+        size, but may be negative. It needs four pairs.
+    {workers}
+
+    Returns
+    -------
+    float
+        From 0 to 1, or from -1 to 1 with `unbiased`; 0 if either input is constant.
+
+    See Also
+    --------
+    dcor : The square root of the biased form.
+    u_center : The centring that `unbiased` uses.
+
+    Notes
+    -----
+    The unbiased form [1]_ is a ratio of unbiased estimates. Use it to compare samples of different
+    lengths. Two series take O(n log n) time. Tables take O(n²), and their distances are Euclidean,
+    so scale their columns alike first.
+
+    References
+    ----------
+    .. [1] Székely, G. J. and Rizzo, M. L. (2014). Partial distance correlation with methods for
+       dissimilarities. The Annals of Statistics 42(6), 2382-2412.
 
     Examples
     --------
@@ -90,8 +167,39 @@ def dcor_squared(x: Data, y: Data, *, unbiased: bool = False, workers: int | Non
     return _distance(x, y, unbiased, workers)[0]
 
 
+@with_shared_options
 def dcov_squared(x: Data, y: Data, *, unbiased: bool = False, workers: int | None = None) -> float:
-    """Squared distance covariance. Options are as for `dcor_squared`.
+    """Squared distance covariance, as it stands or with its bias removed.
+
+    Parameters
+    ----------
+    x, y : Series, DataFrame or array_like
+        Two series, or tables with a row an observation. Labelled inputs are joined on their dates,
+        and others pair by position. Incomplete pairs are dropped.
+    unbiased : bool
+        U-centre the distances. The result is then near 0 under independence, whatever the sample
+        size, but may be negative. It needs four pairs.
+    {workers}
+
+    Returns
+    -------
+    float
+        In the units of x times y.
+
+    See Also
+    --------
+    dcor_squared : The same, free of units.
+    dcov : The square root of the biased form.
+
+    Notes
+    -----
+    The unbiased form is the U-statistic of [1]_. Two series take O(n log n) time. Tables take
+    O(n²), and their distances are Euclidean, so scale their columns alike first.
+
+    References
+    ----------
+    .. [1] Székely, G. J. and Rizzo, M. L. (2014). Partial distance correlation with methods for
+       dissimilarities. The Annals of Statistics 42(6), 2382-2412.
 
     Examples
     --------
@@ -102,11 +210,39 @@ def dcov_squared(x: Data, y: Data, *, unbiased: bool = False, workers: int | Non
     return root * abs(root)
 
 
+@with_shared_options
 def partial_dcor(x: Data, y: Data, control: Data, *, workers: int | None = None) -> float:
-    """Partial distance correlation of x and y given `control` (Székely and Rizzo 2014).
+    """Partial distance correlation of x and y, with a third series projected out.
 
-    It is on the scale of the unbiased dCor², and NaN if `control` accounts for all of x or y.
-    Zero does not mean conditional independence. Inputs are as for `dcor`.
+    Parameters
+    ----------
+    x, y : Series, DataFrame or array_like
+        Two series, or tables with a row an observation. Labelled inputs are joined on their dates,
+        and others pair by position. Incomplete pairs are dropped.
+    control : Series, DataFrame or array_like
+        What to project out. Rows that lack it are dropped.
+    {workers}
+
+    Returns
+    -------
+    float
+        From -1 to 1, on the scale of the unbiased dCor². NaN if `control` accounts for all of x or
+        of y.
+
+    See Also
+    --------
+    dcor_squared : The same without a control, when `unbiased` is set.
+    residualize : What is left of a series, in level and spread, once a control is taken out.
+
+    Notes
+    -----
+    The projection is of U-centred distance matrices [1]_, not of the series. A value of 0 neither
+    implies nor follows from conditional independence.
+
+    References
+    ----------
+    .. [1] Székely, G. J. and Rizzo, M. L. (2014). Partial distance correlation with methods for
+       dissimilarities. The Annals of Statistics 42(6), 2382-2412.
 
     Examples
     --------
@@ -122,12 +258,13 @@ def partial_dcor(x: Data, y: Data, control: Data, *, workers: int | None = None)
     return (xy - xz * yz) / math.sqrt((1 - xz * xz) * (1 - yz * yz))
 
 
+@with_shared_options
 def xi(x: Data, y: Data, *, ties: str = "average", rng: Any = None) -> float:
-    """Chatterjee's xi (2021): how far y is a function of x. It is not symmetric.
+    """Chatterjee's xi: how far y is a function of x.
 
     Parameters
     ----------
-    x, y : Series or array_like
+    {x, y}
     ties : {"average", "random"}
         For tied x: the exact mean over all orders of the ties, which ignores row order and needs
         no seed, or one random order as in the paper.
@@ -138,6 +275,21 @@ def xi(x: Data, y: Data, *, ties: str = "average", rng: Any = None) -> float:
     -------
     float
         Below 1, and possibly negative. 0 for constant x and NaN for constant y.
+
+    See Also
+    --------
+    tau_star : A rank measure with more power against weak dependence.
+    screen : Rank many features by xi, and test them.
+
+    Notes
+    -----
+    It is not symmetric, and depends on ranks alone [1]_. It sees oscillating relations that the
+    other measures miss, but has little power against dependence through variance.
+
+    References
+    ----------
+    .. [1] Chatterjee, S. (2021). A new coefficient of correlation. Journal of the American
+       Statistical Association 116(536), 2009-2022.
 
     Examples
     --------
@@ -152,11 +304,36 @@ def xi(x: Data, y: Data, *, ties: str = "average", rng: Any = None) -> float:
     return _value(MEASURES["xi"], x, y)
 
 
+@with_shared_options
 def tau_star(x: Data, y: Data, *, normalize: bool = False) -> float:
-    """Bergsma and Dassios's t* (2014), exact with ties, in O(n log n) time.
+    """Bergsma and Dassios's tau-star, a rank measure that sees dependence of any kind.
 
-    It is 0 in the population only under independence, and 2/3 for strictly monotone data without
-    ties. `normalize` divides by ``sqrt(tau_star(x, x) * tau_star(y, y))``.
+    Parameters
+    ----------
+    {x, y}
+    normalize : bool
+        Divide by ``sqrt(tau_star(x, x) * tau_star(y, y))``, so that the most is 1.
+
+    Returns
+    -------
+    float
+        From -1/3 to 2/3, which strictly monotone data without ties reach. For a constant series 0,
+        or NaN with `normalize`.
+
+    See Also
+    --------
+    dcor : A measure that uses the sizes of moves too.
+    independence_test : Whether a value is more than chance.
+
+    Notes
+    -----
+    In the population it is 0 only under independence [1]_. This is the U-statistic, exact with
+    ties, in O(n log n) time. It takes from 4 to 3,900,000 pairs.
+
+    References
+    ----------
+    .. [1] Bergsma, W. and Dassios, A. (2014). A consistent test of independence based on a sign
+       covariance related to Kendall's tau. Bernoulli 20(2), 1006-1028.
 
     Examples
     --------
@@ -167,8 +344,31 @@ def tau_star(x: Data, y: Data, *, normalize: bool = False) -> float:
     return _value(MEASURES["tau_star_normalized" if normalize else "tau_star"], x, y)
 
 
+@with_shared_options
 def hoeffding_d(x: Data, y: Data, *, rng: Any = 0) -> float:
-    """Hoeffding's D (1948), at most 1/30. Ties are broken at random, from `rng`.
+    """Hoeffding's D, a rank measure of dependence between continuous series.
+
+    Parameters
+    ----------
+    {x, y}
+    rng : int or Generator
+        The source of the random order in which ties are broken. The default is a fixed seed, so
+        that a call repeats.
+
+    Returns
+    -------
+    float
+        At most 1/30; 0 if either series is constant.
+
+    See Also
+    --------
+    bkr_r : A variant that also suits discrete data.
+    tau_star : A related measure that is exact with ties.
+
+    Notes
+    -----
+    This U-statistic, from Hoeffding (1948), estimates the mean of (F(x, y) - F(x) G(y))² over the
+    joint law. It needs five pairs. Some packages report 30 times this value.
 
     Examples
     --------
@@ -178,8 +378,31 @@ def hoeffding_d(x: Data, y: Data, *, rng: Any = 0) -> float:
     return _value(_with_random_ties("hoeffding_d", table.hoeffding_d, rng), x, y)
 
 
+@with_shared_options
 def bkr_r(x: Data, y: Data, *, rng: Any = 0) -> float:
-    """Blum, Kiefer and Rosenblatt's R (1961), at most 1/90. Ties are broken as in `hoeffding_d`.
+    """Blum, Kiefer and Rosenblatt's R, a rank measure that sees dependence of any kind.
+
+    Parameters
+    ----------
+    {x, y}
+    rng : int or Generator
+        The source of the random order in which ties are broken. The default is a fixed seed, so
+        that a call repeats.
+
+    Returns
+    -------
+    float
+        At most 1/90; 0 if either series is constant.
+
+    See Also
+    --------
+    hoeffding_d : The same squared gap, averaged over the joint law.
+    tau_star : Equal to 12 D + 24 R without ties, and exact with them.
+
+    Notes
+    -----
+    This U-statistic, from Blum, Kiefer and Rosenblatt (1961), estimates the mean of (F(x, y) - F(x)
+    G(y))² over the product of the margins. It needs six pairs.
 
     Examples
     --------
@@ -189,8 +412,28 @@ def bkr_r(x: Data, y: Data, *, rng: Any = 0) -> float:
     return _value(_with_random_ties("bkr_r", table.bkr_r, rng), x, y)
 
 
+@with_shared_options
 def pearson(x: Data, y: Data) -> float:
-    """Pearson's correlation; NaN if either series is constant.
+    """Pearson's correlation, which sees only linear dependence.
+
+    Parameters
+    ----------
+    {x, y}
+
+    Returns
+    -------
+    float
+        From -1 to 1; NaN if either series is constant.
+
+    See Also
+    --------
+    spearman : The same on ranks.
+    dcor : A measure that sees dependence of any kind.
+
+    Notes
+    -----
+    The values are centred and scaled first, so neither a large offset nor an extreme scale costs
+    accuracy.
 
     Examples
     --------
@@ -200,8 +443,27 @@ def pearson(x: Data, y: Data) -> float:
     return _value(MEASURES["pearson"], x, y)
 
 
+@with_shared_options
 def spearman(x: Data, y: Data) -> float:
-    """Spearman's rank correlation, with mid-ranks for ties; NaN if either series is constant.
+    """Spearman's rank correlation, which sees only monotone dependence.
+
+    Parameters
+    ----------
+    {x, y}
+
+    Returns
+    -------
+    float
+        From -1 to 1; NaN if either series is constant.
+
+    See Also
+    --------
+    kendall : Another rank correlation with a sign.
+    tau_star : A rank measure that sees dependence of any kind.
+
+    Notes
+    -----
+    This is Pearson's correlation of the ranks, in which tied values share their mean rank.
 
     Examples
     --------
@@ -211,8 +473,33 @@ def spearman(x: Data, y: Data) -> float:
     return _value(MEASURES["spearman"], x, y)
 
 
+@with_shared_options
 def kendall(x: Data, y: Data) -> float:
-    """Kendall's tau-b; NaN if either series is constant.
+    """Kendall's tau-b, which sees only monotone dependence.
+
+    Parameters
+    ----------
+    {x, y}
+
+    Returns
+    -------
+    float
+        From -1 to 1; NaN if either series is constant.
+
+    See Also
+    --------
+    spearman : Another rank correlation with a sign.
+    tau_star : A rank measure that sees dependence of any kind.
+
+    Notes
+    -----
+    Concordant less discordant pairs of rows, over the geometric mean of the numbers of pairs not
+    tied in x and not tied in y [1]_. It takes O(n log n) time.
+
+    References
+    ----------
+    .. [1] Kendall, M. G. (1945). The treatment of ties in ranking problems. Biometrika 33(3),
+       239-251.
 
     Examples
     --------
