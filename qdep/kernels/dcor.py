@@ -1,16 +1,20 @@
 """Distance covariance of two scalar series in O(n log n) time and O(n) memory."""
 
 import math
+import sys
 
 import numpy as np
 
 from qdep.kernels.instructions import prefetch
 from qdep.kernels.jit import Floats, Ints, inlined, kernel, simd_kernel
+from qdep.kernels.pearson import standardised
 from qdep.kernels.prefix_tree import Tree, add, expect, new_tree, room_needed, total_below
 from qdep.kernels.ranks import tally
 
-# A difference this small beside its terms is rounding, which a square root would magnify.
+# A difference this small, relative to its terms, is rounding error. It is taken as 0, because a
+# square root would magnify it.
 ROUNDING = 1e-13
+LARGEST_FLOAT = sys.float_info.max
 _LOOK_AHEAD = 12
 
 
@@ -65,6 +69,7 @@ def _statistics(
         n = sizes[b]
         if n < (4 if unbiased else 2):
             continue
+        # Resamples that drop no pair all have the same x, so its table is filled only once.
         if b == 0 or n < len(x_sorted) or sizes[b - 1] != n:
             x_unit, x_total, x_variance = _margin(x[b, :n], x_sorted, unbiased, counts, x_table)
         y_unit, y_total, y_variance = _margin(y[b, :n], y_sorted, unbiased, counts, y_table)
@@ -117,12 +122,12 @@ def _margin(
     low = ordered[_reach(counts, 1 + unbiased) - 1]
     high = ordered[len(counts) - 2 - _reach(counts[::-1], 1 + unbiased)]
     centre = ordered[_reach(counts, (n + 1) // 2) - 1]
-    unit = max(high - centre, centre - low, 1e-300)
+    unit = min(max(high - centre, centre - low, 1e-300), LARGEST_FLOAT)
 
     scale = 1 / unit
     first = second = 0.0
     for rank in range(1, len(table)):
-        value = (min(max(ordered[rank - 1], low), high) - centre) * scale
+        value = standardised(min(max(ordered[rank - 1], low), high), centre, scale)
         table[rank, 0] = value
         first += counts[rank] * value
         second += counts[rank] * value * value

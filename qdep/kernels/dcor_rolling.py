@@ -3,9 +3,9 @@
 import numpy as np
 
 from qdep.kernels.dcor import centred_product, squared_correlation
-from qdep.kernels.instructions import from_cache_line
+from qdep.kernels.instructions import from_cache_line, is_set
 from qdep.kernels.jit import Floats, Ints, kernel, simd_kernel
-from qdep.kernels.pearson import is_stale, standardisation
+from qdep.kernels.pearson import is_stale, standardisation, standardised
 
 # Below this share of Σ a², a U-centred variance is mostly rounding.
 _LEAST_UNBIASED_SHARE = 1e-4
@@ -39,7 +39,9 @@ def _exchange(
 
 
 @kernel
-def rolling_dcor_squared(x: Floats, y: Floats, starts: Ints, stops: Ints, unbiased: bool) -> Floats:
+def rolling_dcor_squared(
+    x: Floats, y: Floats, starts: Ints, stops: Ints, unbiased: bool, stop_flag: Ints
+) -> Floats:
     """dCor² in each window. Both bounds must ascend.
 
     An unbiased value that an outlier would make inaccurate is left as NaN for the caller.
@@ -68,18 +70,24 @@ def rolling_dcor_squared(x: Floats, y: Floats, starts: Ints, stops: Ints, unbias
             sx = sy = xx = yy = a_total = b_total = pairs = x_peak = y_peak = 0.0
 
         while stop < stops[k] or start < starts[k]:
+            if is_set(stop_flag):
+                return out
             enters, leaves, size = stop < stops[k], start < starts[k], stop - start
             new = old = (0.0, 0.0, 0.0)
             if enters:
-                new = ((x[stop] - x_centre) * x_scale, (y[stop] - y_centre) * y_scale, 1.0)
+                u = standardised(x[stop], x_centre, x_scale)
+                new = (u, standardised(y[stop], y_centre, y_scale), 1.0)
             if leaves:
-                old = ((x[start] - x_centre) * x_scale, (y[start] - y_centre) * y_scale, 1.0)
+                u = standardised(x[start], x_centre, x_scale)
+                old = (u, standardised(y[start], y_centre, y_scale), 1.0)
             a_sum, b_sum, change, ab, aa, bb = _exchange(window, size, new, old)
             x_peak, y_peak = max(x_peak, xx + new[0] ** 2), max(y_peak, yy + new[1] ** 2)
             sx, xx = sx + (new[0] - old[0]), xx + (new[0] ** 2 - old[0] ** 2)
             sy, yy = sy + (new[1] - old[1]), yy + (new[1] ** 2 - old[1] ** 2)
 
-            if leaves:  # take its terms back out of the pass, and fill its slot with the last
+            if leaves:
+                # The pass above counted the leaving point too: subtract its terms, then move the
+                # last point into its slot.
                 slot = slot_of_row[start]
                 a_row, b_row = window[2, slot], window[3, slot]
                 a_gap, b_gap = abs(new[0] - old[0]) * new[2], abs(new[1] - old[1]) * new[2]

@@ -25,6 +25,11 @@ def prefetch(array: NDArray[Any], row: int | np.int64) -> None:
     """Start loading a row into the cache. Any row number is safe."""
 
 
+def is_set(flag: NDArray[Any]) -> bool:
+    """Read a flag that another thread may set. A plain read could be moved out of its loop."""
+    return bool(flag[0])
+
+
 def add_after(array: NDArray[Any], index: int, amount: complex) -> None:
     """Add to the entries that follow `index` in its node of `NODE_WIDTH` complex entries."""
     array[index + 1 : (index | (NODE_WIDTH - 1)) + 1] += amount
@@ -33,6 +38,11 @@ def add_after(array: NDArray[Any], index: int, amount: complex) -> None:
 @overload(prefetch, inline="always")
 def _compile_prefetch(array, row):  # type: ignore[no-untyped-def]
     return lambda array, row: _prefetch(array.ctypes.data + row * array.strides[0])
+
+
+@overload(is_set, inline="always")
+def _compile_is_set(flag):  # type: ignore[no-untyped-def]
+    return lambda flag: _atomic_first_byte(flag) != 0
 
 
 @overload(add_after, inline="always")
@@ -49,6 +59,15 @@ def _prefetch(_typing: Any, address: Any) -> Any:
         builder.call(function, [pointer, int32(0), int32(3), int32(1)])  # read, keep, as data
 
     return types.void(types.int64), emit
+
+
+@intrinsic
+def _atomic_first_byte(_typing: Any, flag: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        data = context.make_array(flag)(context, builder, arguments[0]).data
+        return builder.load_atomic(data, "monotonic", align=1)
+
+    return types.uint8(flag), emit
 
 
 @intrinsic

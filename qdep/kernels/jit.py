@@ -1,11 +1,14 @@
 """The one way kernels are compiled, and the array types they exchange."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeAlias, TypeVar
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
+
+from qdep.kernels.cache import ForgivingCache
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
@@ -15,10 +18,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def _compiled(function: Function, **options: Any) -> Function:
     # fastmath is always stated, because left unset it is inherited from the first caller.
     options = {"nogil": True, "error_model": "numpy", "fastmath": False} | options
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # no cache folder is writable
-        return numba.njit(**options)(function)
+    compiled = numba.njit(**options)(function)
+    with suppress(RuntimeError):  # no cache folder is writable
+        compiled._cache = ForgivingCache(function)  # as cache=True does, with numba's own class
+    return compiled
 
 
 def kernel(function: Function) -> Function:
@@ -29,8 +32,9 @@ def kernel(function: Function) -> Function:
 def simd_kernel(function: Function) -> Function:
     """As `kernel`, and let sums be reordered so that they vectorise.
 
-    It is inlined into its callers, which must not themselves be called by a kernel. Otherwise
-    each holds a copy that sums in its own order, and which copy runs depends on what was cached.
+    Each compiled copy may add in a different order, and so differ in the last bit. For fresh and
+    cached code to agree there must be one copy to a caller: it is always inlined, and only kernels
+    that are called straight from Python may use it.
     """
     return _compiled(function, fastmath={"reassoc", "contract", "nsz"}, forceinline=True)
 

@@ -6,9 +6,13 @@ import numpy as np
 
 from qdep.kernels.jit import Floats, Ints, inlined, kernel, simd_kernel
 
-# Running sums keep the rounding error of their largest value; rebuild once that shows.
+# A running sum keeps the rounding error from when it was largest. It is worked out afresh once
+# it has shrunk by this factor, as it does when an outlier leaves the window.
 _MOST_SHRINKAGE = 1e3
 _LARGEST_SUM = 1e100
+# Values that spread more widely than this are scaled down before they are added up.
+_LARGEST_SPREAD = 1e300
+_TINY_SCALE = 2.0**-64
 
 
 @simd_kernel
@@ -17,13 +21,29 @@ def standardisation(values: Floats) -> tuple[float, float]:
 
     Flat values get an enormous scale, so that `is_stale` notices the first one that differs.
     """
-    first, total, spread = values[0], 0.0, 0.0
+    first, shrink = values[0], 1.0
+    total, spread = _offset_sums(values, first, 1.0)
+    if not spread < _LARGEST_SPREAD:
+        shrink = _TINY_SCALE
+        total, spread = _offset_sums(values, first, _TINY_SCALE)
+    exponent = math.frexp(max(spread, 1e-300))[1]  # a power of two scales without rounding
+    return _mean(first, total / len(values), shrink), math.ldexp(shrink, -exponent)
+
+
+@simd_kernel
+def _offset_sums(values: Floats, origin: float, scale: float) -> tuple[float, float]:
+    total = spread = 0.0
     for i in range(len(values)):
-        offset = standardised(values[i], first, 1.0)
+        offset = standardised(values[i], origin, scale)
         total += offset
         spread += abs(offset)
-    exponent = math.frexp(max(spread, 1e-300))[1]  # a power of two scales without rounding
-    return first + total / len(values), math.ldexp(1.0, -exponent)
+    return total, spread
+
+
+@kernel
+def _mean(first: float, shrunk_offset: float, shrink: float) -> float:
+    # A kernel of its own for the same reason as `standardised`.
+    return (first * shrink + shrunk_offset) / shrink
 
 
 @inlined
@@ -56,8 +76,10 @@ def _centred_sums(
 
 @kernel
 def standardised(value: float, centre: float, scale: float) -> float:
-    # A kernel of its own, so that a caller's licence to reorder sums cannot reach this one.
-    return (value - centre) * scale
+    """Compiled on its own, so that a `simd_kernel` that calls it cannot reorder these steps."""
+    if scale > _TINY_SCALE:
+        return (value - centre) * scale
+    return (0.5 * value - 0.5 * centre) * (2 * scale)  # the whole difference could overflow
 
 
 @inlined
@@ -99,7 +121,7 @@ def rolling_pearson(x: Floats, y: Floats, starts: Ints, stops: Ints) -> Floats:
         while usable and (stop < stops[window] or start < starts[window]):
             entering = stop < stops[window]
             t, sign = (stop, 1.0) if entering else (start, -1.0)
-            u, v = (x[t] - x_centre) * x_scale, (y[t] - y_centre) * y_scale
+            u, v = standardised(x[t], x_centre, x_scale), standardised(y[t], y_centre, y_scale)
             sx, sy = sx + sign * u, sy + sign * v
             xx, yy, xy = xx + sign * u * u, yy + sign * v * v, xy + sign * u * v
             x_peak, y_peak = max(x_peak, xx), max(y_peak, yy)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from qdep.kernels.instructions import is_set
 from qdep.kernels.jit import Floats, Ints, kernel
 
 
@@ -17,11 +18,12 @@ def _adjust(values: Floats, ranks: Ints, value: float, change: int) -> int:
 
 @kernel
 def slide(
-    x: Floats, y: Floats, starts: Ints, stops: Ints, ranks: Ints, held: Ints
+    x: Floats, y: Floats, starts: Ints, stops: Ints, ranks: Ints, held: Ints, stop_flag: Ints
 ) -> tuple[Ints, Ints, Ints]:
     """A batch with a row a window. Both bounds must ascend.
 
-    `ranks` (of x and y, by row) and `held` (the bounds they hold for) carry on between calls.
+    Two arrays carry the state from one call to the next: `held` is the start and stop of the last
+    window, and `ranks` has the ranks of x and of y within it.
     """
     sizes = stops - starts
     shape = (len(sizes), np.max(sizes))
@@ -32,15 +34,18 @@ def slide(
     for b in range(len(sizes)):
         if starts[b] >= stop:
             start = stop = starts[b]
-        while start < starts[b]:
+        while start < starts[b] and not is_set(stop_flag):
             _adjust(x[start:stop], x_ranks[start:stop], x[start], -1)
             _adjust(y[start:stop], y_ranks[start:stop], y[start], -1)
             start += 1
-        while stop < stops[b]:
+        while stop < stops[b] and not is_set(stop_flag):
             x_ranks[stop] = _adjust(x[start:stop], x_ranks[start:stop], x[stop], 1) + 1
             y_ranks[stop] = _adjust(y[start:stop], y_ranks[start:stop], y[stop], 1) + 1
             stop += 1
+        if is_set(stop_flag):
+            break
 
+        # A counting sort by x: free[r] is the end of the places left for points of rank r.
         for level in range(len(free)):
             free[level] = level
         for row in range(stop - 1, start - 1, -1):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qdep.jobs import SERIAL, Runner
+from qdep.jobs import SERIAL, Runner, check_stop, stop_flag
 from qdep.kernels import ranks
 from qdep.kernels.dcor import distance_statistics
 from qdep.kernels.dcor_rolling import rolling_dcor_squared
@@ -73,8 +73,15 @@ class Measure(ABC):
     def slide_seconds(self, size: int, step: int) -> float:
         """The rough cost of `slide` for one window."""
 
+    def start_seconds(self, size: int) -> float:
+        """The rough cost of filling the first window of a slide, a point at a time."""
+        return size * size * 2e-10
+
     def restart_rows(self, size: int) -> int:
-        """How far to slide before starting afresh, which clears rounding and feeds threads."""
+        """How far to slide before starting afresh.
+
+        A fresh start clears rounding error, and cuts the path into pieces that threads can share.
+        """
         return max(2048, 4 * size)
 
     def seconds(self, x: Floats, y: Floats) -> float:
@@ -116,10 +123,13 @@ class DistanceMeasure(Measure):
         return squared if self.unbiased else np.sqrt(squared)
 
     def slide(self, x: Floats, y: Floats, starts: Ints, stops: Ints) -> Floats:
-        squared = rolling_dcor_squared(x, y, starts, stops, self.unbiased)
+        squared = rolling_dcor_squared(x, y, starts, stops, self.unbiased, stop_flag())
+        check_stop()
         if not self.unbiased:
             return np.sqrt(squared)
+        # The kernel leaves NaN where an outlier would make sliding inaccurate.
         for window in np.flatnonzero(np.isnan(squared) & (stops - starts >= self.min_nobs)):
+            check_stop()
             rows = slice(starts[window], stops[window])
             squared[window] = self.value(x[rows], y[rows])
         return squared
@@ -141,6 +151,9 @@ class PearsonMeasure(Measure):
     def slide_seconds(self, size: int, step: int) -> float:
         return step * 7e-9
 
+    def start_seconds(self, size: int) -> float:
+        return size * 3e-9
+
 
 @dataclass(frozen=True, kw_only=True)
 class RankMeasure(Measure):
@@ -161,10 +174,13 @@ class RankMeasure(Measure):
     def slide(self, x: Floats, y: Floats, starts: Ints, stops: Ints) -> Floats:
         state = np.empty((2, len(x)), np.int32), np.zeros(2, np.int64)
         count = math.ceil(BATCH_POINTS / max(np.max(stops - starts), 1))
-        batches = (slice(first, first + count) for first in range(0, len(starts), count))
-        return np.concatenate(
-            [self.kernel(*slide(x, y, starts[batch], stops[batch], *state)) for batch in batches]
-        )
+        values = []
+        for first in range(0, len(starts), count):
+            windows = slice(first, first + count)
+            batch = slide(x, y, starts[windows], stops[windows], *state, stop_flag())
+            check_stop()
+            values.append(self.kernel(*batch))
+        return np.concatenate(values)
 
     def slide_seconds(self, size: int, step: int) -> float:
         return size * (0.5 * step + self.nanoseconds_a_point / 2) * 1e-9

@@ -9,11 +9,11 @@ import pandas as pd
 
 from qdep import checks
 from qdep.alignment import require_pairs, timestamps
-from qdep.jobs import PIECE_SECONDS, SERIAL, Runner
+from qdep.jobs import PIECE_SECONDS, SERIAL, Runner, check_stop
 from qdep.kernels.jit import Floats, Ints
 from qdep.measures import vectors
 from qdep.measures.measure import Measure
-from qdep.wording import label_text
+from qdep.wording import label_text, option
 
 _DEFAULT_MIN_PERIODS = 30
 _CALL_SECONDS = 1e-5
@@ -42,7 +42,9 @@ class Window:
         if not isinstance(window, str | datetime.timedelta | np.timedelta64):
             count = checks.integer("window", window, least=least)
             if min_periods is not None:
-                raise ValueError("min_periods would be ignored: a count window is always full")
+                raise ValueError(
+                    f"{option('min_periods')} would be ignored: a count window is always full"
+                )
             return cls(count, None, count, step)
         min_periods = _DEFAULT_MIN_PERIODS if min_periods is None else min_periods
         span = None if isinstance(window, str) and window == "expanding" else _time_span(window)
@@ -66,10 +68,12 @@ class Window:
         require_pairs(len(index), self.min_periods, "the first window")
         bounds, full = self.bounds(index, np.arange(0, len(index), self.step))
         if not len(bounds.starts):
-            remedy = "a longer window, or lower min_periods" if self.span else "a smaller step"
+            remedy = f"a smaller {option('step')}"
+            if self.span:
+                remedy = f"a longer {option('window')}, or lower {option('min_periods')}"
             raise ValueError(
-                f"none of the {self} at step={self.step} holds {self.min_periods:,} complete "
-                f"pairs; use {remedy}"
+                f"none of the {self} at {option('step', self.step)} holds "
+                f"{self.min_periods:,} complete pairs; use {remedy}"
             )
         return bounds, full
 
@@ -86,12 +90,12 @@ def _time_span(window: Any) -> pd.Timedelta:
         # pandas would read a bare number as nanoseconds, and "6m" as minutes, not months.
         ambiguous = isinstance(window, str) and window.strip().lstrip("0123456789. ") in "mM"
         span = pd.NaT if ambiguous else pd.Timedelta(window)
-    except ValueError:
+    except (ValueError, OverflowError):
         span = pd.NaT
     if not span > pd.Timedelta(0):
         raise ValueError(
-            'window must be a number of pairs, a fixed time span such as "365D" or "90min", '
-            f'or "expanding", not {window!r}'
+            f'{option("window")} must be a number of pairs, a fixed time span such as "365D" or '
+            f'"90min", or "expanding", not {window!r}'
         )
     return span
 
@@ -107,8 +111,11 @@ def roll(measure: Measure, x: Floats, y: Floats, bounds: Bounds, runner: Runner 
             first, last = starts[windows.start], stops[windows.stop - 1]
             rows = slice(first, last)
             return measure.slide(x[rows], y[rows], starts[windows] - first, stops[windows] - first)
-        ranges = map(slice, starts[windows], stops[windows])
-        return np.array([measure.value(x[rows], y[rows]) for rows in ranges])
+        values = []
+        for rows in map(slice, starts[windows], stops[windows]):
+            check_stop()
+            values.append(measure.value(x[rows], y[rows]))
+        return np.array(values)
 
     pieces, seconds = plan(measure, x, y, bounds)
     runner.run(work, pieces, lambda piece, values: out.__setitem__(piece[0], values), seconds)
@@ -135,6 +142,11 @@ def plan(
         rows = measure.restart_rows(size) if sliding else step * PIECE_SECONDS / afresh
         last = int(stops.searchsorted(stops[first] + int(rows), side="right"))
         pieces.append((slice(first, last), sliding))
-        total += (last - first) * (measure.slide_seconds(size, step) if sliding else afresh)
+        if sliding:
+            grown = int(stops[last - 1] - starts[last - 1])  # larger, if the window expands
+            each = measure.slide_seconds((size + grown) // 2, step)
+            total += measure.start_seconds(size) + (last - first) * each
+        else:
+            total += (last - first) * afresh
         first = last
     return pieces, total

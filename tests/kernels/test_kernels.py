@@ -69,6 +69,46 @@ def test_a_kernel_with_nowhere_to_cache_still_runs():
     assert kernel(eval("lambda value: value + 1"))(1) == 2
 
 
+def triple(value):
+    return 3 * value
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """A folder in which `triple` is cached."""
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    assert kernel(triple)(1) == 3
+    (index,) = tmp_path.rglob("*.nbi")
+    return index.parent
+
+
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[: len(data) // 2],
+        lambda data: data[::-1],
+        lambda data: data[:300] + bytes(400) + data[700:],
+    ],
+    ids=["empty", "cut short", "garbage", "a hole"],
+)
+def test_a_damaged_cache_is_compiled_again_and_mended(cache, pattern, damage):
+    (file,) = cache.glob(pattern)
+    file.write_bytes(damage(file.read_bytes()))
+    again, mended = kernel(triple), kernel(triple)
+    assert again(2) == mended(2) == 6
+    assert not again.stats.cache_hits
+    assert mended.stats.cache_hits
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(cache):
+    for file in cache.iterdir():
+        file.unlink()
+        file.mkdir()
+    assert kernel(triple)(2) == 6
+
+
 def test_fresh_and_cached_kernels_agree_to_the_last_bit(tmp_path):
     script = """
 import numpy as np, qdep as qd
