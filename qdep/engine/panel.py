@@ -1,4 +1,4 @@
-"""The series of a study: joined, in time order, lagged, and with their periods."""
+"""The series of a study: joined, in time order, lagged, and with their periods and controls."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,6 +8,8 @@ import pandas as pd
 
 from qdep import checks
 from qdep.alignment import Array, Data, Joined, join, name_of, padding_note, table, warn_if_prices
+from qdep.fits.control_option import Control, ControlLike
+from qdep.fits.controls import Fit
 from qdep.kernels.jit import Ints
 from qdep.nulls.periods import Periods, find_periods
 from qdep.wording import counted, option
@@ -22,19 +24,35 @@ class Description:
     nobs: int
     n_dropped: int
     caution: str
+    # Such as "SPX and the past of JPM"; empty without controls.
+    control: str = ""
+    # How many of the dropped pairs lacked only a control.
+    n_without_control: int = 0
 
     def subject(self) -> str:
-        """Such as "JPY and AUD 1 row later"."""
+        """Such as "JPY and AUD 1 row later, controlling for SPX"."""
         x, y = self.names
-        if self.lag == 0:
-            return f"{x} and {y}"
-        return (
-            f"{x} and {y} {counted(abs(self.lag), 'row')} {'later' if self.lag > 0 else 'earlier'}"
-        )
+        when = f" {counted(abs(self.lag), 'row')} {'later' if self.lag > 0 else 'earlier'}"
+        return f"{x} and {y}{when if self.lag else ''}{self.controlling()}"
+
+    def controlling(self) -> str:
+        """The end of a title."""
+        return f", controlling for {self.control}" if self.control else ""
 
     def pairs_used(self) -> str:
+        dropped = f"{counted(self.n_dropped, 'incomplete pair')} dropped"
+        if self.n_without_control:
+            dropped += f" ({self.n_without_control:,} for want of a control)"
+        return f"{self.nobs:,} complete pairs; {dropped}."
+
+    def control_note(self) -> str:
+        """What controlling did and did not do; empty without controls."""
+        if not self.control:
+            return ""
         return (
-            f"{self.nobs:,} complete pairs; {counted(self.n_dropped, 'incomplete pair')} dropped."
+            f"Taken out of the level and the spread of each series first: {self.control}. What "
+            "the controls do to skew or tails remains, as does any common cause that they miss, "
+            "such as a sector or hidden volatility."
         )
 
 
@@ -46,36 +64,63 @@ class Panel:
     joined: Joined
     arrays: list[Array]
     period: int | str | None = None
+    control: Control | None = None
     lag: int = 0
     n_dropped: int = 0
+    n_without_control: int = 0
     # Where on the joined index the panel's rows lie; None for all of them.
     rows: Any = None
 
     @classmethod
-    def of(cls, *series: Data, period: Any = None, vectors: bool = False) -> "Panel":
-        """One or two series, called x and y."""
+    def of(
+        cls, *series: Data, period: Any = None, vectors: bool = False, control: ControlLike = None
+    ) -> "Panel":
+        """One or two series, called x and y. `control` is taken out when they are `paired`."""
         inputs = dict(zip("xy", series, strict=False))
         joined = join(inputs, vectors=vectors)
         names = tuple(name_of(data, default) for default, data in inputs.items())
-        return cls(names, joined, joined.arrays, period)
+        if chosen := Control.read(control, inputs, joined):
+            for array, name in zip(joined.arrays, names, strict=True):
+                chosen.require_other_than(array, name)
+        return cls(names, joined, joined.arrays, period, chosen)
 
     @classmethod
     def of_table(
-        cls, name: str, data: Data, *, period: Any = None, **others: Data
+        cls,
+        name: str,
+        data: Data,
+        *,
+        period: Any = None,
+        control: ControlLike = None,
+        **others: Data,
     ) -> tuple[pd.Index, "Panel"]:
         """A table's labels, and a panel of its columns followed by `others`."""
         labels, joined = table(name, data, ordered=True, **others)
         names = *labels, *(name_of(other, f"the {key}") for key, other in others.items())
-        return labels, cls(names, joined, joined.arrays, period)
+        chosen = Control.read(control, {name: data, **others}, joined)
+        return labels, cls(names, joined, joined.arrays, period, chosen)
 
-    def paired(self, lag: Any = 0) -> "Panel":
+    def paired(self, lag: Any = 0, *, fit: Fit = "so_far") -> "Panel":
         """The first series at t beside the others at t + lag, without the incomplete rows.
 
-        A row is dated by its later member.
+        A row is dated by its later member. Controls are taken out of x and y by `fit`: "so_far"
+        for a test, "past" for a rolling estimate, and "whole" for an estimate on the whole sample.
         """
         lag = checks.integer(option("lag"), lag)
-        arrays, rows, dropped = self.joined._replace(arrays=self.arrays).complete(lag)
-        return replace(self, arrays=arrays, lag=lag, n_dropped=dropped, rows=rows)
+        joined = self.joined._replace(arrays=self.arrays)
+        arrays, rows, dropped = joined.complete(lag)
+        incomplete = dropped
+        if self.control:
+            left = self.control.remove_from_pair(self.x, self.y, lag, self.names, fit)
+            arrays, rows, dropped = joined._replace(arrays=list(left), has_gaps=True).complete(lag)
+        return replace(
+            self,
+            arrays=arrays,
+            lag=lag,
+            n_dropped=dropped,
+            n_without_control=dropped - incomplete,
+            rows=rows,
+        )
 
     def __len__(self) -> int:
         return len(self.arrays[0])
@@ -106,6 +151,16 @@ class Panel:
     def describe(self, *, prices_allowed: bool = False) -> Description:
         """For the result of a test. Call it once: it warns if the series look like prices."""
         if not prices_allowed:
-            warn_if_prices(*self.arrays)
+            warn_if_prices(*(self.joined.arrays if self.control else self.arrays))
         caution = padding_note(self.joined.labels(), *self.joined.arrays)
-        return Description(self.names, self.lag, len(self), self.n_dropped, caution)
+        later = self.names[-1 if self.lag >= 0 else 0]
+        control = self.control.words(later) if self.control else ""
+        return Description(
+            self.names,
+            self.lag,
+            len(self),
+            self.n_dropped,
+            caution,
+            control,
+            self.n_without_control,
+        )

@@ -7,9 +7,10 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from qdep.alignment import Array, Data, Joined, as_floats, join, name_of
+from qdep.alignment import Array, Data, Joined, as_floats, join, present
+from qdep.alignment.containers import PANDAS, column_labels, with_time_index
 from qdep.fits.control_terms import past_of
-from qdep.fits.controls import Controls, NothingLeftError, TooManyControlsError
+from qdep.fits.controls import Controls, Fit, NothingLeftError, TooManyControlsError
 from qdep.jobs import check_stop
 from qdep.kernels.jit import Floats
 from qdep.wording import listing, option
@@ -33,13 +34,13 @@ class Control:
         """
         if control is None:
             return None
-        parts = _parts(control)
+        parts = [with_time_index("control", part) for part in _parts(control)]
         names: list[str] = []
         columns = [np.empty((len(joined.arrays[0]), 0))]
         for part in (part for part in parts if not isinstance(part, str)):
             values = _on_rows(part, inputs, joined)
             columns.append(values.reshape(len(values), -1))
-            names += _names(part, columns[-1].shape[1])
+            names += _names(part)
         return cls(tuple(names), np.hstack(columns), any(isinstance(part, str) for part in parts))
 
     def require_other_than(self, series: Array, name: Any) -> None:
@@ -62,6 +63,28 @@ class Control:
             return Controls(self.given)
         pasts = np.hstack([past_of(column) for column in series.reshape(len(series), -1).T])
         return Controls(np.hstack([self.given, pasts if lead else shifted(pasts, -1)]))
+
+    def remove_from_pair(
+        self, x: Array, y: Array, lag: int, names: Sequence[Any], fit: Fit = "so_far"
+    ) -> tuple[Floats, Floats]:
+        """Residuals of x at t and y at t + lag, each on its own rows; NaN if it has no partner.
+
+        Controls are read on the date of whichever comes first, and "past" is the other's. `fit`
+        is for the first; the other is fitted on the whole sample, unless `fit` is "past".
+        """
+        if lag < 0:
+            y_left, x_left = self.remove_from_pair(y, x, -lag, names[::-1], fit)
+            return x_left, y_left
+        controls, later = self.known(y, lag), shifted(y, lag)
+        unpaired = ~(present(x) & present(later))
+        left = []
+        for values, name, how in zip(
+            (x, later), names, (fit, "past" if fit == "past" else "whole"), strict=True
+        ):
+            columns = np.where(unpaired, np.nan, values.reshape(len(values), -1).T)
+            residuals = [controls.remove(column, how, str(name)) for column in columns]
+            left.append(np.column_stack(residuals).reshape(values.shape))
+        return left[0], shifted(left[1], -lag)
 
     def remove_from_each(
         self, columns: Sequence[Array], names: Iterable[Any], *, past_only: bool = False
@@ -99,9 +122,9 @@ def shifted(values: Array, lead: int) -> Floats:
 
 
 def _parts(control: Any) -> list[Any]:
-    is_list = isinstance(control, list | tuple) and all(
-        isinstance(part, str) or np.ndim(part) > 0 for part in control
-    )
+    if isinstance(control, dict):
+        control = list(control.values())
+    is_list = isinstance(control, list | tuple) and all(map(np.iterable, control))
     parts = list(control) if is_list else [control]
     if not parts:
         raise ValueError(f"{option('control')} is empty; leave it out for no controls")
@@ -118,16 +141,13 @@ def _on_rows(part: Any, inputs: Mapping[str, Any], joined: Joined) -> Floats:
     n = len(joined.arrays[0])
     if joined.shared_index is None:
         part = as_floats("control", part, vectors=True)[0]
-    if not isinstance(part, pd.Series | pd.DataFrame):
+    if not isinstance(part, PANDAS):
         return join({**inputs, "control": part}, vectors=True).arrays[-1]
     row_numbers = pd.Series(np.arange(n, dtype=float), joined.shared_index)
     rows, values = join({"the data": row_numbers, "control": part}, vectors=True).arrays
     return values[np.argsort(rows)[:n]]
 
 
-def _names(part: Any, count: int) -> list[str]:
-    if isinstance(part, pd.DataFrame):
-        return [label if isinstance(label, str) else f"control {label}" for label in part]
-    if count == 1:
-        return [name_of(part, "the control")]
-    return [f"control {position}" for position in range(count)]
+def _names(part: Any) -> list[str]:
+    labels = column_labels("the control", part)
+    return [label if isinstance(label, str) else f"control {label}" for label in labels]

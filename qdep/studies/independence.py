@@ -9,10 +9,12 @@ import pandas as pd
 
 from qdep import checks
 from qdep.alignment import Data, require_pairs
+from qdep.docstrings import with_shared_options
 from qdep.engine.family import Family, run_family
 from qdep.engine.panel import Description, Panel
 from qdep.engine.result import PairResult, Section, TestResult, percent
 from qdep.engine.statistics import Pair, Variable
+from qdep.fits.control_option import ControlLike
 from qdep.jobs import Runner
 from qdep.kernels.jit import Floats
 from qdep.measures.measure import Measure
@@ -30,7 +32,32 @@ _DEFAULT_RESAMPLES = 999
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class IndependenceResult(TestResult, PairResult):
-    """`null_distribution` holds the resampled values: absolute ones for a signed measure."""
+    """What `independence_test` found.
+
+    Attributes
+    ----------
+    statistic : float
+        The measure on the complete pairs; with controls, on what they leave.
+    pvalue : float
+        The chance of a value at least as strong if the processes were independent. It is
+        two-sided for a signed measure.
+    null_distribution : ndarray
+        The resampled values: absolute ones for a signed measure, and none under
+        ``null="asymptotic"``.
+    measure : str
+        The name of the measure.
+    alpha : float
+        The level that the summary judges by.
+
+    See Also
+    --------
+    independence_test : Makes this result.
+
+    Notes
+    -----
+    `to_frame()` has one row, with `statistic`, `pvalue` and `nobs`. `plot()` draws the null
+    distribution and the observed value.
+    """
 
     statistic: float
     pvalue: float
@@ -41,7 +68,6 @@ class IndependenceResult(TestResult, PairResult):
         return pd.DataFrame(row, pd.Index([self.measure], name="measure"))
 
     def plot(self, ax: Any = None) -> "Axes":
-        """The null distribution and the observed value."""
         from qdep.plots.null import plot_null
 
         measure = MEASURES[self.measure]
@@ -55,6 +81,7 @@ class IndependenceResult(TestResult, PairResult):
             self.pvalue,
             label=f"|{measure.label}|" if measure.signed else measure.label,
             title=self._data.subject(),
+            measure=self.measure,
             ax=ax,
         )
 
@@ -62,6 +89,16 @@ class IndependenceResult(TestResult, PairResult):
         measure = MEASURES[self.measure]
         if np.isnan(self.pvalue):
             verdict = "The statistic is undefined, as a series is constant."
+        elif self.pvalue <= self.alpha and self._data.control:
+            verdict = (
+                f"Dependence remains at {percent(self.alpha)} after controlling for "
+                f"{self._data.control}. That shows no cause or direction."
+            )
+        elif self._data.control:
+            verdict = (
+                f"No dependence is found at {percent(self.alpha)} after controlling for "
+                f"{self._data.control}."
+            )
         elif self.pvalue <= self.alpha:
             verdict = (
                 f"Independence is rejected at {percent(self.alpha)}. That shows dependence of some "
@@ -74,15 +111,18 @@ class IndependenceResult(TestResult, PairResult):
         else:
             how = "The p-value is from the limit law for i.i.d. continuous data, and has no floor."
         sides = " (two-sided)" if measure.signed else ""
+        what = "the two residual series" if self._data.control else "the two processes"
         return [
             f"Independence test: {self._data.subject()}",
             f"{measure.label} = {self.statistic:.4g}, p = {self.pvalue:.3g}{sides}. {verdict}",
+            self._data.control_note(),
             f"Estimator: {measure.estimator}, on {self._data.pairs_used()}",
-            f"Null: the two processes are independent, and {self.names[1]} is stationary.",
+            f"Null: {what} are independent, and {self.names[1]} is stationary.",
             how,
         ]
 
 
+@with_shared_options
 def independence_test(
     x: Data,
     y: Data,
@@ -90,6 +130,7 @@ def independence_test(
     measure: str = "dcor",
     null: str = "shift",
     lag: int = 0,
+    control: ControlLike = None,
     n_resamples: int = _DEFAULT_RESAMPLES,
     block_size: int | None = None,
     period: int | str | None = None,
@@ -104,39 +145,50 @@ def independence_test(
     ----------
     x, y : Series, DataFrame or array_like
         Returns, not prices. Tables are accepted by the two distance measures.
-    measure : str
-        "dcor", "dcor_squared_unbiased", "xi", "tau_star", "tau_star_normalized", "hoeffding_d",
-        "bkr_r", or, tested on both sides, "pearson", "spearman" or "kendall".
+    {measure}
     null : str
-        "shift", "block_permutation", "moving_block", "circular_block" and "stationary" keep y's
-        serial dependence. "iid" and "asymptotic" are valid only without it.
-    lag : int
-        Pair x with y this many rows later; positive means that x leads.
-    n_resamples : int
-    block_size : int, optional
-        In rows, for the four block nulls; by default chosen from y.
-    period : int, "D" or "W", optional
-        Move y only by whole periods of this many rows, whole days or whole weeks. By default
-        "D" on an intraday index; 1 turns that off.
-    alpha : float
-        The level that the summary judges by.
-    rng : int or Generator, optional
-        The same seed gives the same result for any `workers`.
-    workers : int, optional
-        Threads; by default all usable cores.
-    progress : bool, optional
-        By default a bar appears in a terminal or notebook once the job has run for a second.
+        How y is rearranged. "shift", "block_permutation", "moving_block", "circular_block" and
+        "stationary" keep its serial dependence. "iid" and "asymptotic" are valid only without any.
+    {lag} {control} {n_resamples} {block_size} {period} {alpha} {rng} {workers} {progress}
+
+    Returns
+    -------
+    IndependenceResult
+        The statistic and its p-value, with a summary and a figure.
+
+    See Also
+    --------
+    compare : The same test under several measures.
+    lag_profile : The same test at many lags.
+    residualize : What `control` takes out, and what it leaves.
+
+    Notes
+    -----
+    Shared volatility is dependence too, and is enough to reject for most pairs of assets.
+    ``control="past"`` asks whether x tells more about y than y's own past does.
+
+    With `control`, the series that comes first has its level fitted on earlier rows only, so that
+    the other's future cannot leak into it. "past" is the past of the series that comes later, or
+    of y at lag 0. This is no test of conditional independence in general.
 
     Examples
     --------
     >>> x, noise = np.random.default_rng(0).standard_normal((2, 200))
     >>> qd.independence_test(x, abs(x) + noise / 2, rng=0).pvalue
     0.005
+
+    Two stocks that share only the market:
+
+    >>> market, a, b = np.random.default_rng(0).standard_normal((3, 500))
+    >>> qd.independence_test(market + a, market + b, rng=0).pvalue
+    0.002
+    >>> qd.independence_test(market + a, market + b, control=market, rng=0).pvalue > 0.05
+    True
     """
     chosen, runner = find(measure), Runner(workers, progress)
     checks.choice("null", null, [*SCHEMES, "asymptotic"])
     has_vectors = chosen.takes_vectors and null != "asymptotic"
-    panel = Panel.of(x, y, period=period, vectors=has_vectors).paired(lag)
+    panel = Panel.of(x, y, period=period, vectors=has_vectors, control=control).paired(lag)
     if null == "asymptotic":
         unused = {"block_size": block_size, "period": period, "rng": rng}
         unused["n_resamples"] = None if n_resamples == _DEFAULT_RESAMPLES else n_resamples
@@ -165,6 +217,7 @@ def independence_test(
     )
 
 
+@with_shared_options
 def compare(
     x: Data,
     y: Data,
@@ -172,6 +225,7 @@ def compare(
     measures: str | Sequence[str] | None = None,
     null: str = "shift",
     lag: int = 0,
+    control: ControlLike = None,
     n_resamples: int = _DEFAULT_RESAMPLES,
     block_size: int | None = None,
     period: int | str | None = None,
@@ -182,8 +236,29 @@ def compare(
 ) -> pd.DataFrame:
     """Every measure side by side, with p-values from the same resamples.
 
-    Options are as for `independence_test`. The p-values are not adjusted for trying several
-    measures. ``attrs`` records `nobs`, `n_dropped`, `null`, `n_resamples`, `block_size` and `rng`.
+    Parameters
+    ----------
+    {x, y}
+    measures : str or sequence of str, optional
+        Names as for `measure` in `independence_test`; by default all of them.
+    {null} {lag} {control} {n_resamples} {block_size} {period}
+    alpha : float
+        The level at which to warn if the resamples are too few to reject.
+    {rng} {workers} {progress}
+
+    Returns
+    -------
+    DataFrame
+        A row a measure, with `statistic` and `pvalue`. Its ``attrs`` record `nobs`, `n_dropped`,
+        `null`, `n_resamples`, `block_size` and `rng`.
+
+    See Also
+    --------
+    independence_test : One measure, with a summary and a figure.
+
+    Notes
+    -----
+    The p-values are not adjusted for trying several measures, so the smallest is too small.
 
     Examples
     --------
@@ -194,7 +269,7 @@ def compare(
     chosen = find_all(MEASURES if measures is None else measures)
     options = NullOptions(null, n_resamples, block_size, alpha, rng)
     has_vectors = all(measure.takes_vectors for measure in chosen)
-    panel = Panel.of(x, y, period=period, vectors=has_vectors).paired(lag)
+    panel = Panel.of(x, y, period=period, vectors=has_vectors, control=control).paired(lag)
     data, family = _test_each(panel, chosen, options, Runner(workers, progress))
     if data.caution:  # a table has no summary to say it in
         checks.warn(data.caution, checks.CalendarWarning)
