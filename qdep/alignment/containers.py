@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from qdep.alignment.order import reads_as_times
+from qdep.alignment.order import is_dated, reads_as_times
 from qdep.wording import label_text, listing
 
 Data: TypeAlias = pd.Series | pd.DataFrame | ArrayLike
@@ -14,15 +14,19 @@ Array: TypeAlias = NDArray[Any]
 
 MAX_ROWS = 100_000_000
 PANDAS = (pd.Series, pd.DataFrame)
+_PLAIN = (list, tuple, np.ndarray)
+_SMALL_TABLE = 10_000
 _FLOAT64 = np.dtype(np.float64)
 _NUMERIC_OBJECTS = {"floating", "integer", "mixed-integer-float", "boolean", "decimal", "empty"}
-_NAMES_OF_TIME = {"date", "dates", "datetime", "time", "timestamp"}
+_NAMES_OF_TIME = {"dates", "datetime", "time", "timestamp"}
 
 
 def with_time_index(name: str, data: Any) -> Any:
     """Data that carry their dates, as a pandas object indexed by them; other data unchanged."""
+    if isinstance(data, _PLAIN):
+        return data
     if isinstance(data, pd.DataFrame):
-        return data if data.index.dtype.kind == "M" else _indexed_by_dates(name, data)
+        return data if is_dated(data.index) else _indexed_by_dates(name, data)
     library = _library(data)
     if library == "polars" and type(data).__name__ == "DataFrame":
         frame = pd.DataFrame({column.name: _from_polars(column) for column in data})
@@ -35,8 +39,8 @@ def listed_series(data: Any) -> list[Any] | None:
     """The members of a list or dict of series, which are columns, where a list of lists is rows."""
     if isinstance(data, dict):
         return list(data.values()) or None
-    if isinstance(data, list | tuple) and data and _library(data[0]):
-        return list(data) if getattr(data[0], "shape", ()) else None
+    if isinstance(data, (list, tuple)) and data and getattr(data[0], "shape", ()):
+        return list(data) if _library(data[0]) else None
     return None
 
 
@@ -70,7 +74,7 @@ def like(data: Any, values: Array, index: pd.Index, labels: pd.Index) -> Any:
 
     The result takes over `values`, without a copy.
     """
-    if len(labels) == 1 and not listed_series(data) and np.ndim(data) == 1:
+    if len(labels) == 1 and not listed_series(data) and np.ndim(with_time_index("", data)) == 1:
         return pd.Series(values[:, 0], index, name=getattr(data, "name", None), copy=False)
     return pd.DataFrame(values, index, labels, copy=False)
 
@@ -127,19 +131,23 @@ def _library(data: Any) -> str | None:
 
 
 def _indexed_by_dates(name: str, frame: pd.DataFrame) -> pd.DataFrame:
-    # A column of numbers is data, unless its name too says that it is time.
-    dated = [
-        label
-        for position, (label, dtype) in enumerate(zip(frame.columns, frame.dtypes, strict=True))
-        if (dtype.kind not in "biuf" or str(label).lower() in _NAMES_OF_TIME)
-        and reads_as_times(pd.Index(frame.iloc[:, position]))
-    ]
+    if frame.shape[1] < 2:
+        return frame
+    dated = []
+    for position, (label, dtype) in enumerate(zip(frame.columns, frame.dtypes.values, strict=True)):
+        # A column of numbers is data, unless its name too says that it is time.
+        word = str(label).lower()
+        eligible = dtype.kind not in "biuf" or word in _NAMES_OF_TIME
+        if word == "date" or (eligible and reads_as_times(pd.Index(frame.iloc[:, position]))):
+            dated.append(label)
+    if not dated or reads_as_times(frame.index):
+        return frame
     if len(dated) > 1:
         raise ValueError(
             f"{name} has several columns of dates ({listing(map(repr, dated))}); keep only the one "
             "that dates its rows"
         )
-    return frame.set_index(dated[0]) if dated else frame
+    return frame.set_index(dated[0])
 
 
 def _from_polars(column: Any) -> Any:
@@ -169,12 +177,13 @@ def _from_xarray(name: str, data: Any) -> Any:
 
 
 def _convert(name: str, data: Any) -> Array:
-    if isinstance(data, pd.Series) and data.dtype.kind in "biuf":
-        if data.dtype == _FLOAT64:
-            return data.values
-        return data.to_numpy(np.float64, na_value=np.nan)
+    if isinstance(data, pd.Series) and (dtype := data.dtype).kind in "biuf":
+        return data.values if dtype == _FLOAT64 else data.to_numpy(np.float64, na_value=np.nan)
     if isinstance(data, pd.DataFrame):
-        if all(dtype == _FLOAT64 for dtype in data.dtypes):
+        # Converting a small table is quicker than asking for its dtypes.
+        if data.size <= _SMALL_TABLE and (array := data.to_numpy()).dtype == _FLOAT64:
+            return array
+        if all(each == _FLOAT64 for each in data.dtypes):
             return data.to_numpy()
         array = np.empty(data.shape)
         for position, (label, column) in enumerate(data.items()):

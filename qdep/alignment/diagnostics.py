@@ -36,7 +36,7 @@ def padding_note(index: pd.Index | None, *arrays: Array) -> str:
     return (
         f"Do not rely on this result: {padded.sum():,} of the {len(padded):,} rows look like "
         "closed days or hours filled in with zero returns, which can make unrelated series seem "
-        "dependent. Leave those rows out, as qd.returns does when given the prices in one table."
+        "dependent. Leave those rows out, as qd.returns does when given just these prices together."
     )
 
 

@@ -16,7 +16,14 @@ from qdep.alignment.containers import (
     require_one_column,
     with_time_index,
 )
-from qdep.alignment.order import is_dated, read_labels, require_unique, time_order, times_of
+from qdep.alignment.order import (
+    is_dated,
+    read_labels,
+    require_clear_order,
+    require_unique,
+    time_order,
+    times_of,
+)
 
 
 class Joined(NamedTuple):
@@ -63,12 +70,12 @@ def join(
     """
     arrays, indexes, has_gaps = [], {}, False
     for name, data in inputs.items():
-        if type(data) is not np.ndarray:
-            if not isinstance(data, pd.Series):
-                if members := listed_series(data):
-                    return _join_list(inputs, name, members, vectors, ordered)
-                data = with_time_index(name, data)
-            if isinstance(data, PANDAS):
+        if isinstance(data, pd.Series):
+            indexes[name] = data.index
+        elif type(data) is not np.ndarray:
+            if members := listed_series(data):
+                return _join_list(inputs, name, members, vectors, ordered)
+            if isinstance(data := with_time_index(name, data), PANDAS):
                 indexes[name] = data.index
         array, gaps = as_floats(name, data, vectors=vectors, for_kernels=for_kernels)
         arrays.append(array)
@@ -89,10 +96,11 @@ def join(
                 f"{_listed(inputs)} pair by position and must be equally long, not of lengths "
                 f"{_listed([len(array) for array in arrays])}"
             )
-    if index is not None:
+    if index is not None and not _counts_rows(index):
         name = next(iter(indexes))
         index = read_labels(name, index)
-        if (order := time_order(name, index, ordered=ordered)) is not None:
+        # Dates are sorted in any case, so that ties broken at random fall alike.
+        if (ordered or is_dated(index)) and (order := time_order(name, index)) is not None:
             arrays, index = [array[order] for array in arrays], index[order]
     return Joined(arrays, index, has_gaps)
 
@@ -128,8 +136,13 @@ def require_pairs(count: int, least: int, purpose: str) -> None:
         )
 
 
+def _counts_rows(index: pd.Index) -> bool:
+    """pandas' default index, which is common enough to skip the rules for."""
+    return type(index) is pd.RangeIndex and index.start == 0 and index.step == 1
+
+
 def _same_labels(one: pd.Index, other: pd.Index) -> bool:
-    return one.equals(other) and one.dtype == other.dtype
+    return one.is_(other) or (one.equals(other) and one.dtype == other.dtype)
 
 
 def _join_table(
@@ -194,8 +207,9 @@ def _outer_join(arrays: list[Array], indexes: dict[str, pd.Index], ordered: bool
 
 def _in_order_of_rows(union: pd.Index, indexes: dict[str, pd.Index], ordered: bool) -> pd.Index:
     """Labels that are no times, in an order that agrees with the rows of every input."""
-    for name, index in indexes.items():
-        time_order(name, index, ordered=ordered)
+    if ordered:
+        for name, index in indexes.items():
+            require_clear_order(name, index)
     if all(index.is_monotonic_increasing for index in indexes.values()):
         return union.sort_values()
     if all(index.is_monotonic_decreasing for index in indexes.values()):

@@ -12,12 +12,15 @@ import pandas as pd
 
 from qdep.wording import label_text
 
+_DATED = (pd.DatetimeIndex, pd.PeriodIndex)
 _YEAR, _MONTH = r"(1[6-9]|2[01])\d\d", r"(0[1-9]|1[0-2])"
 _MONTH_NAME = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 # The spellings that can be read in one way only. "01/02/2020" is not among them.
 _SPELLINGS = {
     rf"{_YEAR}{_MONTH}": ["%Y%m"],
     rf"{_YEAR}{_MONTH}[0-3]\d": ["%Y%m%d"],
+    rf"{_YEAR}{_MONTH}[0-3]\d[0-2]\d[0-5]\d": ["%Y%m%d%H%M"],
+    rf"{_YEAR}{_MONTH}[0-3]\d[0-2]\d[0-5]\d[0-5]\d": ["%Y%m%d%H%M%S"],
     rf"{_YEAR}{_MONTH}[0-3]\d[ T]\d.*": ["ISO8601"],
     rf"{_YEAR}([-/]\d\d?\b|\.\d\d?\.\d).*": ["ISO8601"],
     rf"\d\d? {_MONTH_NAME} {_YEAR}": ["%d %b %Y", "%d %B %Y"],
@@ -25,6 +28,7 @@ _SPELLINGS = {
     rf"{_MONTH_NAME} \d\d?, {_YEAR}": ["%b %d, %Y", "%B %d, %Y"],
     rf"{_MONTH_NAME} {_YEAR}": ["%b %Y", "%B %Y"],
 }
+_HAS_YEAR = re.compile(_YEAR)
 _QUARTER = re.compile(rf"{_YEAR}-?Q[1-4]")
 _MAYBE_A_TIME = re.compile(
     rf"(?<!\d){_YEAR}|\d[-/.:]\d+[-/.:]\d|\d[/:]\d\d|{_MONTH_NAME}\W*\d|\d\W*{_MONTH_NAME}"
@@ -39,7 +43,7 @@ _EPOCH_UNITS = {"s": 1e11, "ms": 1e14, "us": 1e17, "ns": 9e18}
 
 
 def is_dated(index: pd.Index | None) -> bool:
-    return isinstance(index, pd.DatetimeIndex | pd.PeriodIndex)
+    return isinstance(index, _DATED)
 
 
 def timestamps(index: pd.Index | None, purpose: str) -> pd.DatetimeIndex:
@@ -50,10 +54,11 @@ def timestamps(index: pd.Index | None, purpose: str) -> pd.DatetimeIndex:
 
 def read_labels(name: str, index: pd.Index) -> pd.Index:
     """The index with anything that spells dates read as dates, which must be known and unique."""
-    if is_dated(index := _spelled_out(index)):
-        if index.hasnans:
-            raise ValueError(f"the index of {name} has a missing date (NaT)")
-        require_unique(name, index)
+    if not (is_dated(index) or is_dated(index := _spelled_out(index))):
+        return index
+    if index.hasnans:
+        raise ValueError(f"the index of {name} has a missing date (NaT)")
+    require_unique(name, index)
     return index
 
 
@@ -68,7 +73,7 @@ def times_of(index: pd.Index | None) -> pd.DatetimeIndex | None:
         return next((times for times in levels if times is not None and times.is_unique), None)
     if isinstance(index, pd.TimedeltaIndex) and not index.hasnans:
         return pd.Timestamp(0) + index
-    if index.dtype.kind in "iuf" and not index.hasnans and index.min() >= _FIRST_EPOCH:
+    if _counts_from_1970(index):
         for unit, limit in _EPOCH_UNITS.items():
             if index.max() < limit:
                 return pd.to_datetime(index, unit=unit)
@@ -79,21 +84,36 @@ def reads_as_times(labels: pd.Index) -> bool:
     return times_of(_spelled_out(labels)) is not None
 
 
-def time_order(name: str, index: pd.Index, *, ordered: bool) -> np.ndarray | None:
-    """The rows from first to last, or None if they stay as they are.
-
-    With `ordered`, labels that leave the order in doubt are an error.
-    """
+def time_order(name: str, index: pd.Index) -> np.ndarray | None:
+    """The rows from first to last, or None if they stay as they are. Doubt is an error."""
     times = index if is_dated(index) else times_of(index)
     if times is None:
-        if ordered:
-            _require_clear_order(name, index)
-        return None
-    if times.is_monotonic_increasing:
-        return None
-    if ordered:
+        require_clear_order(name, index)
+    elif not times.is_monotonic_increasing:
         require_unique(name, index)
-    return times.argsort()
+        return times.argsort()
+    return None
+
+
+def require_clear_order(name: str, index: pd.Index) -> None:
+    """Refuse labels that might be times, unless they are known to ascend."""
+    if len(index) < 2:
+        return
+    if isinstance(index, pd.MultiIndex):
+        return _require_one_row_a_time(name, index)
+    if index.inferred_type == "string" and index.notna().any():
+        return _require_text_in_order(name, index)
+    if index.is_monotonic_increasing:
+        return
+    # Sorting a table by one of its columns leaves its row numbers in any order.
+    if index.inferred_type == "integer" and 0 <= index.min() < _FIRST_YEAR:
+        return
+    raise ValueError(
+        f"the labels of {name} ({label_text(index[0])}, {label_text(index[1])}, ...) do not "
+        "ascend, so it is unclear which row is first; convert the index with pandas.to_datetime, "
+        "or use sort_index() if the labels are times, or reset_index(drop=True) if the rows "
+        "already run from oldest to newest"
+    )
 
 
 def require_unique(name: str, index: pd.Index) -> None:
@@ -112,30 +132,44 @@ def _spelled_out(index: pd.Index) -> pd.Index:
     if isinstance(index, pd.CategoricalIndex):
         return _spelled_out(pd.Index(np.asarray(index), name=index.name))
     first = index[0]
-    with suppress(TypeError, ValueError):  # _require_clear_order reports those left unread
-        if index.dtype.kind in "iuf":
-            if 160001 <= first < 22000000 and np.all(index.to_numpy() % 1 == 0):
-                return _from_text(index, index.astype(np.int64).astype(str))
-        elif isinstance(first, str):
-            return _from_text(index, index.str.strip())
-        elif isinstance(first, pd.Period):
+    if (numeric := index.dtype.kind in "iuf") and not index.hasnans and first < _FIRST_YEAR:
+        return index
+    with suppress(TypeError, ValueError):  # require_clear_order reports those left unread
+        if numeric:
+            return _from_text(index, str(first).removesuffix(".0"))
+        if isinstance(first, str):
+            return _from_text(index, first.strip())
+        if isinstance(first, pd.Period):
             return pd.PeriodIndex(index)
-        elif index.inferred_type in ("timedelta", "timedelta64"):
+        if index.inferred_type in ("timedelta", "timedelta64"):
             return pd.TimedeltaIndex(index)
-        elif index.dtype.kind == "M" or index.inferred_type in ("date", "datetime", "datetime64"):
+        if index.dtype.kind == "M" or index.inferred_type in ("date", "datetime", "datetime64"):
             return pd.DatetimeIndex(pd.to_datetime(index), name=index.name)
     return index
 
 
-def _from_text(index: pd.Index, text: pd.Index) -> pd.Index:
-    if _QUARTER.fullmatch(text[0]):
-        return pd.PeriodIndex(text, freq="Q")
+def _from_text(index: pd.Index, first: str) -> pd.Index:
+    """Text or whole numbers as dates, if all are spelled as the first one is."""
+    if not _HAS_YEAR.search(first):
+        return index
+    if _QUARTER.fullmatch(first):
+        return pd.PeriodIndex(index, freq="Q")
+    whole = index.dtype.kind == "f" and np.all(index.to_numpy() % 1 == 0)
     for pattern, spellings in _SPELLINGS.items():
-        if re.fullmatch(pattern, text[0], re.IGNORECASE):
-            for spelling in spellings:
-                with suppress(ValueError):
-                    return pd.DatetimeIndex(pd.to_datetime(text, format=spelling), name=index.name)
+        if not re.fullmatch(pattern, first, re.IGNORECASE):
+            continue
+        text = (index.astype(np.int64) if whole else index).astype(str).str.strip()
+        for spelling in spellings:
+            with suppress(ValueError):
+                return pd.DatetimeIndex(pd.to_datetime(text, format=spelling), name=index.name)
     return index
+
+
+def _counts_from_1970(index: pd.Index) -> bool:
+    if index.dtype.kind not in "iuf" or index.hasnans:
+        return False
+    # The first label alone settles it for row numbers, and is far quicker to get.
+    return bool(index.values[0] >= _FIRST_EPOCH and index.min() >= _FIRST_EPOCH)
 
 
 def _varying_levels(index: pd.MultiIndex) -> list[pd.Index]:
@@ -143,31 +177,11 @@ def _varying_levels(index: pd.MultiIndex) -> list[pd.Index]:
     return [level for level in levels if level.nunique() > 1]
 
 
-def _require_clear_order(name: str, index: pd.Index) -> None:
-    if len(index) < 2:
-        return
-    if isinstance(index, pd.MultiIndex):
-        return _require_one_row_a_time(name, index)
-    if index.inferred_type == "string":
-        return _require_text_in_order(name, index)
-    if index.is_monotonic_increasing:
-        return
-    # Sorting a table by one of its columns leaves its row numbers in any order.
-    if index.inferred_type == "integer" and 0 <= index.min() < _FIRST_YEAR:
-        return
-    raise ValueError(
-        f"the labels of {name} ({label_text(index[0])}, {label_text(index[1])}, ...) do not "
-        "ascend, so it is unclear which row is first; convert the index with pandas.to_datetime, "
-        "or use sort_index() if the labels are times, or reset_index(drop=True) if the rows "
-        "already run from oldest to newest"
-    )
-
-
 def _require_text_in_order(name: str, index: pd.Index) -> None:
-    first = str(index[0])
-    if index.str.fullmatch(r"\d{1,4}|\d{9,}").all():
-        return _require_clear_order(name, pd.to_numeric(index))
-    if not (_MAYBE_A_TIME.search(first) or _MAYBE_A_TIME.search(str(index[-1]))):
+    first = str(index.dropna()[0])
+    if first.isdecimal() and index.str.fullmatch(r"\d{1,4}|\d{9,}").all():
+        return require_clear_order(name, pd.to_numeric(index))
+    if not _MAYBE_A_TIME.search(first):
         return
     # Text such as "2020-W05" sorts as its times do.
     sorts_as_time = re.match(rf"\D*{_YEAR}\D?[A-Z]?\d*$|\d\d:\d\d", first)
@@ -185,7 +199,7 @@ def _has_one_shape(text: pd.Index) -> bool:
 def _require_one_row_a_time(name: str, index: pd.MultiIndex) -> None:
     levels = _varying_levels(index)
     if len(levels) == 1:
-        return _require_clear_order(name, levels[0])
+        return require_clear_order(name, levels[0])
     kinds = [_spelled_out(level).inferred_type for level in levels]
     spells_one_time = set(kinds) <= {"integer"} or kinds == ["datetime64", "time"]
     if not (spells_one_time and index.is_monotonic_increasing):

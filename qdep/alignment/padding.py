@@ -40,7 +40,7 @@ def closed_by_schedule(times: pd.DatetimeIndex, changes: Array) -> Array:
     if len(times) < 2 or not zero.any():
         return closed
     moved = ~(zero | np.isnan(changes))
-    moves, zeros = np.count_nonzero(moved, axis=1), np.count_nonzero(zero, axis=1)
+    moves, zeros = _count(moved), _count(zero)
     suspects = (moves > 0) & (zeros > _FEWEST_SCHEDULED_ZEROS * moves)
     if not suspects.any() or (spacing := usual_spacing(times)) > _LONGEST_DAILY_SPACING:
         return closed
@@ -68,21 +68,26 @@ def closed_together(changes: Array) -> Array:
     if not zero.any():
         return nowhere
     moved = ~(zero | np.isnan(changes))
-    shared = np.count_nonzero(zero | moved, axis=0) > 1
+    shared = np.sum(zero | moved, axis=0, dtype=np.int32) > 1
     still = shared & ~moved.any(axis=0)
     if (
         still.any()
-        and _beyond_chance(still[shared], moved[:, shared])
+        and _beyond_chance(still[shared], moved.compress(shared, axis=1))
         and not _rounded_to_zero(changes, still)
     ):
         return still
     return nowhere
 
 
+def _count(flags: Array) -> Array:
+    """Each series' number of flags; several times as fast as counting along an axis."""
+    return np.array([np.count_nonzero(series) for series in flags])
+
+
 def _padded_weekends(weekend: Array, zero: Array, moved: Array) -> Array:
     def share_moving(rows: Array) -> Array:
-        moves = moved[:, rows].sum(axis=1)
-        return moves / np.maximum(moves + zero[:, rows].sum(axis=1), 1)
+        moves = _count(moved & rows)
+        return moves / np.maximum(moves + _count(zero & rows), 1)
 
     rests = share_moving(weekend) < _WEEKEND_ACTIVITY * share_moving(~weekend)
     return zero & weekend & rests[:, None]
@@ -92,13 +97,13 @@ def _slots_without_moves(slots: Array, zero: Array, moved: Array) -> Array:
     """The zeros in slots that hold no move, and too many zeros for that to be chance."""
     _, slot_of_row, sizes = np.unique(slots, return_inverse=True, return_counts=True)
     order, starts = np.argsort(slots, kind="stable"), np.cumsum(sizes) - sizes
-    zeros = np.add.reduceat(zero[:, order], starts, axis=1, dtype=np.int32)
-    moves = np.add.reduceat(moved[:, order], starts, axis=1, dtype=np.int32)
+    zeros = np.add.reduceat(zero.take(order, axis=1), starts, axis=1, dtype=np.int32)
+    moves = np.add.reduceat(moved.take(order, axis=1), starts, axis=1, dtype=np.int32)
     idle = (moves == 0) & (zeros > 1)
     other_zeros = np.sum(zeros, axis=1, where=~idle)
     zero_rate = (other_zeros + 1) / (other_zeros + moves.sum(axis=1) + 2)
     idle &= zeros * np.log(zero_rate)[:, None] < np.log(_FALSE_ALARMS / len(sizes))
-    return zero & idle[:, slot_of_row]
+    return zero & idle.take(slot_of_row, axis=1)
 
 
 def _beyond_chance(still: Array, moved: Array) -> bool:
@@ -121,7 +126,7 @@ def _beyond_chance(still: Array, moved: Array) -> bool:
 
 def _rounded_to_zero(changes: Array, still: Array) -> bool:
     """Related series on a coarse grid, such as yields, rest together as they tick together."""
-    sizes = np.abs(changes[:, ~still])
+    sizes = np.abs(changes.compress(~still, axis=1))
     if np.count_nonzero(np.any(sizes == 0, axis=0)) < still.sum() / 2:
         return False
     ticks = np.min(sizes, axis=1, where=sizes > 0, initial=np.inf, keepdims=True)

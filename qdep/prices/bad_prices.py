@@ -147,4 +147,4 @@ def _signs_mark_midpoints(values: Array) -> bool:
     flips = np.flatnonzero(np.sign(values[1:]) * np.sign(values[:-1]) < 0)
     changes = np.abs(np.log(np.abs(values[flips + 1] / values[flips])))
     near_zero = np.abs(values[flips]) < 0.1 * np.median(np.abs(values))
-    return len(flips) > 1 and bool(np.mean((changes < 0.2) & ~near_zero) > 0.8)
+    return len(flips) > 0 and bool(np.mean((changes < 0.2) & ~near_zero) > 0.8)

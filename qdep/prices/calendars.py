@@ -54,7 +54,7 @@ def common_calendar(prices: Array, times: pd.DatetimeIndex | None) -> Calendar:
     closed = padded.any(axis=0) & ~known.any(axis=0)
     kept = ~closed
     if not known.all():
-        kept[~closed] = _has_quorum(known[:, ~closed])
+        kept[~closed] = _has_quorum(on_dates(known, ~closed))
     closed = padded.any(axis=0) & ~kept
     # Lengthening a return over another market's holiday can also reveal a repeated price.
     if repeats or not kept.all():

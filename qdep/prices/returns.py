@@ -172,7 +172,7 @@ def _on_calendar(
     if times is not None and not known.all():
         calendars.require_one_frequency(times, labels, known)
     common = calendars.common_calendar(prices, times) if calendar == "common" else None
-    if common:
+    if common is not None:
         prices = calendars.on_dates(common.prices, common.kept)
         index = index if common.kept.all() else index[common.kept]
         counts["closed_dates"] = int(common.closed.sum())
@@ -181,7 +181,7 @@ def _on_calendar(
     missing = np.isnan(prices)
     if np.all(missing[:, 1:] | missing[:, :-1]):
         raise calendars.no_shared_dates(times, labels, known)
-    if common:
+    if common is not None:
         calendars.warn_of_losses(labels, common)
     return prices, index
 

@@ -39,7 +39,7 @@ def test_an_unlisted_column_costs_the_others_nothing(rows):
 
 
 def test_heavy_losses_warn_by_name():
-    coin = pd.Series(np.arange(1.0, 141), pd.date_range("2020-01-01", periods=140))
+    coin = pd.Series(np.arange(101.0, 241), pd.date_range("2020-01-01", periods=140))
     with pytest.warns(qd.CalendarWarning, match=r"of 'coin' \(29%\), so"):
         qd.returns(pd.DataFrame({"coin": coin, "stock": prices()[0]}))
 
