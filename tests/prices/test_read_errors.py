@@ -28,17 +28,17 @@ BAD_FILES = {
     "NUL in a number": (TOP + "2020-01-14,2\x005", "binary"),
     "web page": ("<html><body>Too many requests</body></html>", "no rows of a date and a price"),
     "header only": ("Date,A\n", "no rows of a date and a price"),
-    "no dates": ("A,B\n1.5,2.5\n3.5,4.5", "line 2.*date_format="),
+    "no dates": ("A,B\n1.5,2.5\n3.5,4.5", "line 2.*date_format"),
     "no prices": ("Date,A\n2020-01-13,null", "no prices"),
     "day or month first": (
         "Date,A\n01/02/2020,1\n01/03/2020,2",
         'line 2.*date_format="%d/%m/%Y" or date_format="%m/%d/%Y"',
     ),
-    "day and month first": ("Date,A\n13/01/2020,1\n01/14/2020,2", "line 3.*date_format="),
+    "day and month first": ("Date,A\n13/01/2020,1\n01/14/2020,2", "line 3.*date_format"),
     "a century of two digits": ("Date,A\n12/31/99,1\n01/13/00,1\n01/13/20,1\n01/13/65,1", "four"),
-    "two spellings": (TOP + "14.01.2020,2.5" + END, "line 3: '14.01.2020'.*date_format="),
-    "two epoch units": ("time,A\n1578873600000,1\n1578960000,2\n1579046400000,3", "line 3"),
-    "date in pieces": ("Year,Month,A\n2019,5,1.5\n2020,6,2.5", "separate columns"),
+    "two spellings": (TOP + "14.01.2020,2.5" + END, "line 3: '14.01.2020'.*date_format"),
+    "epoch cut short": ("time,A\n1578873600000,1\n15789600,2\n1579046400000,3", "line 3"),
+    "date in pieces": ("Year,Month,A\n2019,5,1.5\n2020,6,2.5", "two columns"),
     "no such day": (TOP + "2020-02-30,2.5", "line 3: '2020-02-30'"),
     "date cut short": ("Date,A\n20200113,1.5\n2020011", "line 3: '2020011'"),
     "damaged first date": ("Date,A\n2020-01-1x,1.5" + END, "line 2: '2020-01-1x'"),
@@ -54,7 +54,7 @@ BAD_FILES = {
     "text amid the rows": (TOP + "holiday" + END, "line 3: 'holiday'"),
     "words amid the rows": (TOP + "holiday,closed" + END, "line 3: the table goes on"),
     "page break": (TOP + "\nPage two\nDate,A" + END, "line 4: the table goes on"),
-    "stray word": (TOP + "2020-01-14,oops", "line 3, column 'A': 'oops'.*columns="),
+    "stray word": (TOP + "2020-01-14,oops", "line 3, column 'A': 'oops'.*columns"),
     "stray word first": ("Date,A\n2020-01-13,oops" + END, "line 2, column 'A': 'oops'"),
     "line after a two-line cell": (
         'Date,A,Note\n2020-01-13,1,"two\nlines"\n2020-01-14,oops,',
@@ -65,7 +65,7 @@ BAD_FILES = {
     "truth value": ("Date,Close\n2020-01-13,True", "line 2, column 'Close': 'True'"),
     "decimal or thousands": ("Date;A\n2020-01-13;1.234", "line 2.*'1.234'.*decimal="),
     "quoted decimal or thousands": ('Date,A\n2020-01-13,"1,234"', "line 2.*decimal="),
-    "two decimal marks": (TOP + '2020-01-14,"2,5"' + END, "line 3.*'2,5'.*decimal="),
+    "two decimal marks": (TOP + '2020-01-14,"2,5"' + END, "line 3.*'2,5'.*pass decimal"),
     "unquoted thousands": (TOP + "2020-01-14,1,234.5" + END, "line 3 has more cells"),
     "long row far down": (
         TOP + "2020-01-13,1.5\n" * 2000 + "2020-01-14,1,2,3,4" + END * 50,
@@ -82,13 +82,13 @@ BAD_FILES = {
         "lines 3 and 4 give 'B'",
     ),
     "no ticker": ("date,ticker,price\n2020-01-13,A,1\n2020-01-14,,2", "line 3 has no ticker"),
-    "no known price": ("date,ticker,bid,ask\n2020-01-13,A,1,2", "bid, ask.*columns="),
+    "no known price": ("date,ticker,bid,ask\n2020-01-13,A,1,2", "bid, ask.*columns"),
     "two closes": ("Date,Open,Close,Close\n2020-01-13,1,2,3", "Close, Close"),
     "one name twice": ("Date,A,a\n2020-01-13,1,2", "two columns are named 'a'"),
-    "tables side by side": ("Date,A,Date,B\n2020-01-13,1,2020-01-14,2", "line 2: column 3"),
+    "dates among the prices": ("Date,A,Paid,B\n2020-01-13,1,2020-01-14,2", "column 3.*'Date'"),
     "gzip cut short": (gzip.compress(TOP.encode())[:-9], "cannot be unpacked"),
     "zip cut short": (zipped(a=TOP)[:-9], "cannot be unpacked"),
-    "two tables in a zip": (zipped(a=TOP, b=TOP), "'a.csv' and 'b.csv'.*sheet="),
+    "two tables in a zip": (zipped(a=TOP, b=TOP), 'sheet="a.csv" or sheet="b.csv"'),
 }
 
 
@@ -109,9 +109,10 @@ def test_bad_file(tmp_path, content, message):
         ({"columns": ["A", "a"]}, ValueError, "each once"),
         ({"columns": 1}, TypeError, "columns must be"),
         ({"decimal": ";"}, ValueError, "decimal must be"),
-        ({"decimal": ","}, ValueError, "line 2.*'1.5'.*decimal="),
+        ({"decimal": ","}, ValueError, "line 2.*'1.5'.*pass decimal"),
         ({"date_format": "DD/MM/YYYY"}, ValueError, "date_format must be"),
         ({"date_format": "%d/%m/%Y"}, ValueError, "line 2.*%d/%m/%Y"),
+        ({"encoding": "klingon"}, ValueError, "unknown encoding.*pass another encoding"),
         ({"sheet": "b.csv"}, ValueError, r"not one of \['a.csv'\]"),
     ],
 )
@@ -162,5 +163,5 @@ def test_cell_limit_counts_the_table_that_a_long_file_makes(tmp_path, monkeypatc
     monkeypatch.setattr(source, "MAX_CELLS", 200)
     rows = [f"2020-01-{day:02},T{day},1.5" for day in range(1, 21)]
     (tmp_path / "sparse.csv").write_text("\n".join(["date,ticker,price", *rows]))
-    with pytest.raises(ValueError, match="20 rows of 20 columns are past the limit"):
+    with pytest.raises(ValueError, match="20 rows by 20 are past the limit"):
         read_prices(tmp_path / "sparse.csv")

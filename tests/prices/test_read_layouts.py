@@ -104,8 +104,8 @@ LAYOUTS = {
     "long": (LONG, DAYS, {"LOW": [1.5, 2.5], "NA": [3.5, 4.5]}),
     "long with a research database's names": (
         "PERMNO,date,TICKER,COMNAM,PRC,RET\n10001,20200113,A,A INC,1.5,C\n"
-        "10001,20200114,A,A INC,2.5,0.6\n10002,20200113,B,B CO,3.5,0.1\n"
-        "10002,20200114,B,B CO,4.5,0.3",
+        "10001,20200114,A,A INC,2.5,0.666667\n10002,20200113,B,B CO,3.5,0.1\n"
+        "10002,20200114,B,B CO,4.5,0.285714",
         DAYS,
         TWO,
     ),
@@ -232,6 +232,7 @@ def write(tmp_path):
     return write
 
 
+@pytest.mark.filterwarnings("ignore:.*left out")
 @pytest.mark.parametrize(("text", "dates", "columns"), LAYOUTS.values(), ids=LAYOUTS)
 def test_layout(write, text, dates, columns):
     prices = read_prices(write(text))
@@ -366,8 +367,9 @@ def test_report_tells_what_was_chosen_and_skipped(write):
     )
     (report,) = inspect_prices(path)
     assert report.headline() == (
-        f"{path}: file from Close; 5 rows, 2020-01-13 to 2020-01-21; skipped line 1 above the "
-        "table; skipped line 9 ('Source: a test') to the end; merged 1 repeated row"
+        f"{path}: file from Close; 5 rows, 2020-01-13 to 2020-01-21; left out Open; "
+        "skipped line 1 above the table; "
+        "skipped line 9 ('Source: a test') to the end; merged 1 repeated row"
     )
     assert report.to_frame().loc["file"].to_dict() == {
         "field": "Close",

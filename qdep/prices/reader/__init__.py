@@ -1,7 +1,7 @@
 """Read price files as people download and save them.
 
-A file passes through ``source`` (containers), ``layout`` (where the table is and what its
-columns mean), ``rows`` (the cells) and ``extract`` (a column an asset), and ends as a report.
+A file passes through ``source`` (containers), ``layout`` (where the table is), ``columns`` (what
+they mean), ``rows`` (the cells) and ``extract`` (a column an asset), and ends as a report.
 """
 
 from qdep.prices.reader.files import inspect_prices, join_prices, read_prices

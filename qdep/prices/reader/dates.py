@@ -9,15 +9,10 @@ import numpy as np
 import pandas as pd
 
 from qdep.prices.reader.vocabulary import english_months, tidy
+from qdep.wording import option
 
-# Each count of time since an origin: its unit, its origin and its largest value.
-_COUNTS = {
-    "excel": ("D", "1899-12-30", 100_000),
-    "epoch_s": ("s", "unix", 9e9),
-    "epoch_ms": ("ms", "unix", 9e12),
-    "epoch_us": ("us", "unix", 9e15),
-    "epoch_ns": ("ns", "unix", 9e18),
-}
+_EPOCHS = {"epoch_s": 1, "epoch_ms": 10**3, "epoch_us": 10**6, "epoch_ns": 10**9}  # per second
+_COUNTS = ("excel", *_EPOCHS)
 _YEAR, _MONTH = r"(?:1[7-9]|2[01])\d\d", r"(?:0[1-9]|1[0-2])"
 _DIGIT_FORMATS = {
     _YEAR: "%Y",
@@ -25,28 +20,16 @@ _DIGIT_FORMATS = {
     _YEAR + _MONTH + r"[0-3]\d": "%Y%m%d",
     r"(?:19|20)\d\d" + _MONTH + r"[0-3]\d{5}": "%Y%m%d%H%M",
     r"(?:19|20)\d\d" + _MONTH + r"[0-3]\d{7}": "%Y%m%d%H%M%S",
-    r"[3-6]\d{4}(?:\.\d+)?": "excel",  # from 1982, clear of SAS and Stata's count from 1960
-    r"\d{9,10}(?:\.\d+)?": "epoch_s",
-    r"\d{12,13}(?:\.0)?": "epoch_ms",
+    r"[3-6]\d{4}(?:[.,]\d+)?": "excel",  # from 1982, clear of SAS and Stata's count from 1960
+    r"-?\d{9,10}(?:\.\d+)?": "epoch_s",
+    r"-?\d{12,13}(?:\.0)?": "epoch_ms",
     r"\d{15,16}": "epoch_us",
     r"\d{18,19}": "epoch_ns",
 }
-# The parts of a day (Y four digits, n one or two, b a month's name), and what they may mean.
-_ORDERS = {
-    "Ynn": ["Ymd"],
-    "nnY": ["dmY", "mdY"],
-    "nnn": ["dmy", "mdy", "ymd"],
-    "Ybn": ["Ybd"],
-    "nbY": ["dbY"],
-    "bnY": ["bdY"],
-    "nbn": ["dby"],
-    "bnn": ["bdy"],
-    "Yn": ["Ym"],
-    "nY": ["mY"],
-    "Yb": ["Yb"],
-    "bY": ["bY"],
-    "bn": ["by"],
-}
+_DIGITS = re.compile("|".join(f"({pattern})" for pattern in _DIGIT_FORMATS))
+# The orders in which the parts of a day may come, in strptime's letters.
+_ORDERS = "Ymd dmY mdY dmy mdy ymd Ybd dbY bdY dby bdy Ym mY Yb bY by"
+_SHAPES = str.maketrans("dmy", "nnn")  # each is a number of one or two digits
 _PART = re.compile(r"\d+|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec")
 _BETWEEN_PARTS = re.compile(r"(?:[-/., M年月日년월일]| de )*")
 CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
@@ -54,40 +37,27 @@ _OFFSET = r" ?(?:(?:UTC|GMT)?[+-]\d\d(?::?\d\d)?|Z|UTC|GMT)$"
 _STAMP = re.compile(
     rf"(?P<day>.+?)(?:(?P<gap>T|,? )(?:{CLOCK}|\d{{6}}|\d\d-[AP]M)(?P<offset>{_OFFSET})?)?"
 )
-_CLOCKS = (
-    "%H:%M:%S",
-    "%H:%M",
-    "%H:%M:%S.%f",
-    "%I:%M %p",
-    "%I:%M:%S %p",
-    "%I:%M%p",
-    "%I-%p",
-    "%H%M%S",
-)
+_CLOCKS = "%H:%M:%S|%H:%M|%H:%M:%S.%f|%I:%M %p|%I:%M:%S %p|%I:%M%p|%I-%p|%H%M%S"
 # pandas makes a Python string of each cell that it parses, so it gets a block at a time.
 _BLOCK = 100_000
 _EXAMPLE = datetime(2001, 2, 3, tzinfo=UTC)
-# Daily stamps may be this close: an early close, or a change of the clocks.
-_SHORTEST_DAY = np.timedelta64(18, "h")
 
 
-def check_format(date_format: str) -> None:
-    if date_format in _COUNTS:
+def check_format(date_format: str | None) -> None:
+    if date_format is None or date_format in _COUNTS:
         return
     # Without a year, strptime would put every row in 1900.
     with suppress(ValueError, TypeError, re.error):
         if datetime.strptime(_EXAMPLE.strftime(date_format), date_format).year == _EXAMPLE.year:
             return
-    raise ValueError(
-        'date_format must be a strptime format with a year, such as "%d/%m/%Y", '
-        f"or one of {', '.join(_COUNTS)}, got {date_format!r}"
-    )
+    kinds = f'a strptime format with a year, such as "%d/%m/%Y", or one of {", ".join(_COUNTS)}'
+    raise ValueError(f"{option('date_format')} must be {kinds}, got {date_format!r}")
 
 
 def possible_formats(cell: str, date_format: str | None = None) -> list[str]:
     """Return the formats that the day in a cell may have, judged by its shape."""
     if date_format in _COUNTS:
-        return [date_format] if re.fullmatch(r"-?\d+(\.\d+)?", cell) else []
+        return [date_format] if re.fullmatch(r"-?\d+([.,]\d+)?", cell) else []
     if date_format is not None:
         with suppress(ValueError):
             datetime.strptime(cell, date_format)
@@ -98,17 +68,16 @@ def possible_formats(cell: str, date_format: str | None = None) -> list[str]:
     if stamp is None:
         return []
     day = stamp["day"]
-    if re.fullmatch(r"\d+(\.\d+)?", day):
-        for pattern, digit_format in _DIGIT_FORMATS.items():
-            if re.fullmatch(pattern, day):
-                return [digit_format]
+    if digits := _DIGITS.fullmatch(day):
+        return [list(_DIGIT_FORMATS.values())[digits.groups().index(day)]]
     before, *after = _PART.split(day)
     if before or not all(map(_BETWEEN_PARTS.fullmatch, after)) or day.count(",") > 1:
         return []
     shape = "".join(map(_shape_of, _PART.findall(day)))
     return [
         "".join(f"%{code}{mark}" for code, mark in zip(order, after, strict=True))
-        for order in _ORDERS.get(shape, [])
+        for order in _ORDERS.split()
+        if order.translate(_SHAPES) == shape
     ]
 
 
@@ -119,7 +88,7 @@ def _shape_of(part: str) -> str:
 
 
 def readings(
-    cells: pd.Series, first: str, date_format: str | None
+    cells: pd.Series, first: str, date_format: str | None, excel_origin: str = "1899-12-30"
 ) -> tuple[dict[str, pd.Series], pd.Series | None]:
     """Parse a column in each format that fits best, with NaT where a cell does not fit.
 
@@ -127,14 +96,18 @@ def readings(
     """
     formats = possible_formats(first, date_format)
     if cells.dtype.kind == "M":
-        local = cells.dt.tz_localize(None)
-        return {formats[0]: local}, local - cells.dt.tz_convert(None) if cells.dt.tz else None
+        stamps = pd.DatetimeIndex(cells).to_series(cells.index)  # also from Arrow's types
+        local = stamps.dt.tz_localize(None)
+        return {formats[0]: local}, local - stamps.dt.tz_convert(None) if stamps.dt.tz else None
     if formats[0] in _COUNTS:
-        return {formats[0]: _from_count(cells, formats[0], guessed=date_format is None)}, None
+        stamps = _from_count(cells, formats[0], excel_origin, guessed=date_format is None)
+        return {formats[0]: stamps}, None
 
     cells = cells.astype(str)
     if "%b" in formats[0] and date_format is None:
         cells = _map_distinct(cells, lambda cell: english_months(tidy(cell)))
+    if formats[0] == "%Y.%m" and cells.str.contains(r"\.0\d$").any():
+        cells = cells.str.replace(r"\.1$", ".10", regex=True)  # beside 1990.01, 1990.1 is October
     stamp = _STAMP.fullmatch(english_months(first))
     offsets = None
     if stamp and stamp["offset"]:
@@ -161,13 +134,23 @@ def _offset_of(ending: str) -> pd.Timedelta | None:
     return -size if offset[1] == "-" else size
 
 
-def _from_count(cells: pd.Series, kind: str, *, guessed: bool) -> pd.Series:
-    unit, origin, high = _COUNTS[kind]
+def _from_count(cells: pd.Series, kind: str, excel_origin: str, *, guessed: bool) -> pd.Series:
+    if kind == "excel":
+        days = pd.to_numeric(cells.astype(str).str.replace(",", "."), errors="coerce")
+        days = days[days.between(1000 if guessed else -100_000, 100_000)]
+        stamps = pd.to_datetime(days, unit="D", origin=excel_origin)
+        return stamps.dt.round("s").reindex(cells.index)
     counts = pd.to_numeric(cells, errors="coerce")
-    # A count with far fewer digits than the first is in another unit, or cut short.
-    fits = counts.between(high / 100 if guessed else -high, high)
-    stamps = pd.to_datetime(counts[fits], unit=unit, origin=origin).reindex(cells.index)
-    return stamps.dt.round("s") if kind == "excel" else stamps
+    if counts.max() / 100 > counts.min() >= 1e9:
+        # A vendor has changed the unit. Since 2001, the number of digits tells each row's.
+        scales = 1000 ** (np.log10(counts.dropna()) // 3 - 3).clip(upper=3).astype("int64")
+        if (counts / scales).max() < 4e9:
+            kind = next(name for name, scale in _EPOCHS.items() if scale == scales.max())
+            counts = counts * (scales.max() // scales)
+    # A count with far fewer digits is cut short, unless the dates pass through 1970.
+    high = 9e9 * _EPOCHS[kind]
+    fits = counts.between(high / 100 if guessed and counts.min() >= 0 else -high, high)
+    return pd.to_datetime(counts[fits], unit=kind.removeprefix("epoch_")).reindex(cells.index)
 
 
 def _parse(cells: pd.Series, day: str, gap: str | None) -> pd.Series:
@@ -175,7 +158,7 @@ def _parse(cells: pd.Series, day: str, gap: str | None) -> pd.Series:
     day = day.removesuffix("%z").rstrip()
     formats = [day]
     if "%H" not in day and "%I" not in day:
-        timed = [f"{day}{gap or ' '}{clock}" for clock in _CLOCKS]
+        timed = [f"{day}{gap or ' '}{clock}" for clock in _CLOCKS.split("|")]
         formats = [*timed, day] if gap else [day, *timed]
 
     stamps = _strptime(cells, formats[0])
@@ -211,7 +194,6 @@ def settle_format(options: Mapping[str, pd.Series], cells: pd.Series) -> str:
         day = min(options, key=lambda day: options[day].isna().sum())
         line = options[day].isna().idxmax()
         raise not_a_date(str(cells[line]), line, day)
-
     # 15/01/20 also reads year first, but then the year changes with every row.
     if len(fitting) > 1:
         years = {day: stamps.dt.year.nunique() for day, stamps in fitting.items()}
@@ -225,20 +207,16 @@ def settle_format(options: Mapping[str, pd.Series], cells: pd.Series) -> str:
             raise ValueError(
                 f"line {line}: {cells[line]!r} may be {stamps[line]:%Y-%m-%d} or "
                 f"{other_stamps[line]:%Y-%m-%d}, and no other date tells; "
-                f'pass date_format="{day}" or date_format="{other_day}"'
+                f"pass {option('date_format', day)} or {option('date_format', other_day)}"
             )
     if "%y" in day and (leaps := stamps.dt.year.diff().abs() > 50).any():
-        raise ValueError(
-            f"line {leaps.idxmax()}: two-digit years span a century; save them with four digits"
-        )
+        raise ValueError(f"line {leaps.idxmax()}: two-digit years span a century; save four digits")
     return day
 
 
-def not_a_date(cell: str, line: int, day: str) -> ValueError:
-    return ValueError(
-        f"line {line}: {cell[:40]!r} is not a date of the form {day}; "
-        "correct the line or pass date_format="
-    )
+def not_a_date(cell: str, line: int, day: str | None = None) -> ValueError:
+    fault = f"{cell[:40]!r} is not a date" + (f" of the form {day}" if day else "")
+    return ValueError(f"line {line}: {fault}; correct the line or pass {option('date_format')}")
 
 
 def parse_clocks(cells: pd.Series) -> pd.Series:
@@ -254,31 +232,3 @@ def parse_clocks(cells: pd.Series) -> pd.Series:
         line = spans.isna().idxmax()
         raise ValueError(f"line {line}: {cells[line]!r} is not a time of day; correct the line")
     return spans
-
-
-def to_index(local: pd.Series, offsets: pd.Series | None) -> tuple[pd.DatetimeIndex, list[str]]:
-    """Return daily stamps as their local date and intraday ones as their instant, with notes."""
-    stamps, notes = pd.DatetimeIndex(local, name="date"), []
-    if (days := _as_days(stamps)) is not None:
-        if not days.equals(stamps):
-            notes.append("one stamp a day: time of day dropped")
-        if (days > stamps).any():
-            notes.append("23:00 among midnights taken as the next day")
-        stamps = days
-    elif offsets is not None:
-        stamps = (stamps - offsets.to_numpy()).tz_localize("UTC")
-        notes.append("times converted to UTC")
-    usual = stamps.as_unit(pd.to_datetime(["2000-01-01"]).unit)  # it differs between versions
-    return usual if (usual == stamps).all() else stamps, notes
-
-
-def _as_days(stamps: pd.DatetimeIndex) -> pd.DatetimeIndex | None:
-    """Return the date of each stamp, or None if the stamps are closer than one a day."""
-    for part in (stamps[:1000], stamps):  # the top alone rules out millions of minute bars
-        if (np.diff(part.unique().sort_values()) < _SHORTEST_DAY).any():
-            return None
-    days = stamps.normalize()
-    # Midnights seen from a zone without summer time are at 23:00 for half the year.
-    if set((stamps - days).seconds.unique()) == {0, 23 * 3600}:
-        days = stamps.round("D")
-    return days if days.nunique() == stamps.nunique() else None

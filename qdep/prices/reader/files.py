@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from qdep.prices.reader.dates import check_format
+from qdep.checks import QdepWarning, warn
 from qdep.prices.reader.extract import PriceFile
-from qdep.prices.reader.layout import Layout, NoTableError, find_layout
+from qdep.prices.reader.layout import Layout, NoTableError
 from qdep.prices.reader.report import FileReport
-from qdep.prices.reader.source import open_sheets
-from qdep.prices.reader.vocabulary import fold
-from qdep.wording import listing
+from qdep.prices.reader.source import Options, open_sheets
+from qdep.prices.reader.vocabulary import ASIDES, field_of, fold
+from qdep.wording import listing, option
 
 _EXTENSIONS = re.compile(r"(?<=.)(\.(csv|tsv|txt|dat|xlsx|xlsm|parquet|pq|gz|zip))+$", re.I)
 
@@ -29,9 +29,6 @@ def read_prices(
     encoding: str | None = None,
 ) -> pd.DataFrame:
     """Read price files as they were downloaded or saved.
-
-    A file may hold one asset's bars, a column an asset, or a row a date and ticker. Of bars,
-    the adjusted close is taken, else the close. `inspect_prices` shows each choice.
 
     Parameters
     ----------
@@ -48,18 +45,28 @@ def read_prices(
     sheet : str or int, optional
         The worksheet, or the member of a zip, by name or by position from 0.
     encoding : str, optional
-        The code page of text files, such as ``"gbk"``.
+        Such as ``"gbk"``. UTF-8, UTF-16 with a byte-order mark and Windows-1252 need none.
 
     Returns
     -------
     DataFrame
         A float64 column an asset, on the ascending union of the files' dates.
+        ``attrs["read"]`` has a line a file that says what was read and what was left out.
 
     Raises
     ------
     ValueError
-        If a file is ambiguous or damaged. The message names the file, the line, and the option
-        that settles it.
+        If a file is ambiguous or damaged. The message names the file, the line and the remedy.
+
+    See Also
+    --------
+    inspect_prices : Show each choice that was made.
+
+    Notes
+    -----
+    A file may hold one asset's bars, a column an asset, or a row a date and ticker. Of bars, the
+    adjusted close is taken, else the close. CRSP's prices follow its returns or split factors.
+    Without `columns`, a warning names what was left out, usual fields such as Open aside.
 
     Examples
     --------
@@ -67,15 +74,14 @@ def read_prices(
     >>> prices.loc["1999-01-04"].to_dict()
     {'CAD': 1.8004, 'WTI': 12.42}
     """
-    reports = inspect_prices(
-        *paths,
-        columns=columns,
-        date_format=date_format,
-        decimal=decimal,
-        sheet=sheet,
-        encoding=encoding,
-    )
-    return join_prices(reports, columns)
+    reports = _read(paths, _as_names(columns), Options(date_format, decimal, sheet, encoding))
+    for report in reports if columns is None else []:
+        if left := [c for c in report.unused if not field_of(c) and not ASIDES.fullmatch(c)]:
+            remedy = f"pick with {option('columns')}"
+            warn(f"{report.path}: left out {listing(left)}; {remedy}", QdepWarning)
+    prices = join_prices(reports, columns)
+    prices.attrs["read"] = [report.headline() for report in reports]
+    return prices
 
 
 def inspect_prices(
@@ -90,13 +96,19 @@ def inspect_prices(
 
     Parameters
     ----------
-    *paths, columns, date_format, decimal, sheet, encoding
+    *paths : str or path
+        Local files: delimited text, gzip, zip, xlsx or Parquet.
+    columns, date_format, decimal, sheet, encoding : optional
         As for `read_prices`.
 
     Returns
     -------
     list of FileReport
-        One a file.
+        One a file, with its ``prices``, ``summary()`` and ``to_frame()``.
+
+    See Also
+    --------
+    read_prices : The prices alone, joined on their dates.
 
     Examples
     --------
@@ -104,54 +116,37 @@ def inspect_prices(
     >>> report.layout, report.date_format
     ('wide', '%Y-%m-%d')
     """
-    names = _as_names(columns)
-    _check_options(paths, date_format, decimal)
-    files = [
-        _open(Path(path).expanduser(), date_format, decimal, sheet, encoding) for path in paths
-    ]
-    fields = [name for name in names if _is_field(name, files)]
-    assets = [name for name in names if name not in fields]
-
-    reports = []
-    for file in files:
-        with _naming(file.path):
-            reports.append(file.read(assets, fields))
-
-    found = {fold(origin.asset) for report in reports for origin in report.origins}
-    for name in assets:
-        if fold(name) not in found:
-            offers = "; ".join(map(_offer, files))
-            raise ValueError(f"columns: {name!r} is in no file; {offers}")
-    return reports
+    return _read(paths, _as_names(columns), Options(date_format, decimal, sheet, encoding))
 
 
 def join_prices(
     reports: Sequence[FileReport], columns: str | Sequence[str] | None = None
 ) -> pd.DataFrame:
-    """Join the prices of several files on the union of their dates.
-
-    Parameters
-    ----------
-    reports : list of FileReport
-        From `inspect_prices`.
-    columns : str or list of str, optional
-        As given to `inspect_prices`. Here it sets the order.
-
-    Returns
-    -------
-    DataFrame
-        As from `read_prices`.
-    """
+    """Join the reports' prices on the union of their dates, in the order of `columns`."""
     reports = [report for report in reports if report.origins]
     if not reports:
         raise ValueError("reports must hold at least one column of prices, got none")
-    _check_distinct_names(reports)
-    prices = pd.concat(_on_one_clock(reports), axis=1, sort=True)
+    zoned = next((report for report in reports if report.prices.index.tz), None)
+    sources: dict[str, FileReport] = {}
+    tables = []
+    for report in reports:
+        for name in report.prices.columns:
+            if earlier := sources.get(fold(name)):
+                where = report.path if earlier is report else f"{earlier.path} and {report.path}"
+                remedy = f"rename one, or leave both out with {option('columns')}"
+                raise ValueError(f"{where}: two columns are named {name!r}; {remedy}")
+            sources[fold(name)] = report
+        lacks_zone = zoned and not report.prices.index.tz
+        if zoned and lacks_zone and "epoch" not in report.date_format:  # epochs count in UTC
+            fault = f"{zoned.path} has times with a UTC offset and {report.path} has none"
+            raise ValueError(f"{fault}; read them apart and use tz_localize")
+        tables.append(report.prices.tz_localize("UTC") if lacks_zone else report.prices)
+    prices = pd.concat(tables, axis=1, sort=True)
     prices.index.freq = None  # pandas infers one for some joins and not for others
 
     rank = {fold(name): position for position, name in enumerate(_as_names(columns))}
-    ranks = [rank.get(fold(origin.asset), 0) for report in reports for origin in report.origins]
-    return prices.iloc[:, sorted(range(len(ranks)), key=ranks.__getitem__)]
+    ranks = [rank.get(fold(asset), 0) for report in reports for asset, _ in report.origins]
+    return prices.iloc[:, np.argsort(ranks, kind="stable")]
 
 
 def _as_names(columns: str | Sequence[str] | None) -> list[str]:
@@ -161,99 +156,65 @@ def _as_names(columns: str | Sequence[str] | None) -> list[str]:
     if not all(isinstance(name, str) for name in names):
         raise TypeError(f"columns must be a name or a list of names, got {columns!r}")
     if not names or len(set(map(fold, names))) < len(names):
-        raise ValueError(f"columns must give one or more names, each once, got {columns!r}")
+        raise ValueError(f"{option('columns')} must give one or more names, each once: {names}")
     return names
 
 
-def _check_options(paths: Sequence[object], date_format: str | None, decimal: str | None) -> None:
+def _read(paths: Sequence[object], names: list[str], options: Options) -> list[FileReport]:
     if not paths:
         raise TypeError("paths must name at least one file, got none")
-    for path in paths:
-        if not isinstance(path, str | os.PathLike):
-            raise TypeError(f"each of paths must be a str or a path, got {type(path).__name__}")
-        if re.match(r"\w{2,}://", str(path)):
-            raise ValueError(f"{path}: only local files are read; download it first")
-    if decimal not in (None, ".", ","):
-        raise ValueError(f'decimal must be "." or ",", got {decimal!r}')
-    if date_format is not None:
-        check_format(date_format)
+    files = [_open(path, options) for path in paths]
+    if options.sheet is not None and all(file.layout.sheet.name is None for file in files):
+        raise ValueError(f"{paths[0]}: has no sheets; leave out {option('sheet', options.sheet)}")
+    fields = [name for name in names if _is_field(name, files)]
+    reports = []
+    for file in files:
+        with _naming(file.path), _naming(file.layout.sheet.name):
+            reports.append(file.read([name for name in names if name not in fields], fields))
+    found = {fold(asset) for report in reports for asset, _ in report.origins}
+    if absent := [name for name in names if name not in fields and fold(name) not in found]:
+        offers = "; ".join(f"{f.path} has {listing([*f.fields, *f.assets], 50)}" for f in files)
+        raise ValueError(f"{option('columns')}: {absent[0]!r} is in no file; {offers}")
+    return reports
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def _naming(place: Path | str | None) -> Iterator[None]:
+    """Start an error with the file, or the sheet, in which it arose."""
     try:
         yield
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        where = option("sheet", place) if isinstance(place, str) else place
+        raise ValueError(f"{where}: {error}") if place else error from None
 
 
-def _open(
-    path: Path,
-    date_format: str | None,
-    decimal: str | None,
-    sheet: str | int | None,
-    encoding: str | None,
-) -> PriceFile:
+def _open(name: object, options: Options) -> PriceFile:
     """Find the one sheet that holds a table."""
-    stem = _EXTENSIONS.sub("", path.name)
-    layouts: list[Layout] = []
+    if not isinstance(name, str | os.PathLike):
+        raise TypeError(f"each of paths must be a str or a path, got {type(name).__name__}")
+    if re.match(r"\w{2,}://", str(name)):
+        raise ValueError(f"{name}: only local files are read; download it first")
+    path, layouts = Path(name).expanduser(), []
     failure = NoTableError("holds no CSV, TSV or text file")
     with _naming(path):
-        for candidate in open_sheets(path, sheet, decimal, encoding):
-            try:
-                layouts.append(find_layout(candidate, stem, date_format, decimal))
-            except NoTableError as error:
-                failure = error
+        for sheet in open_sheets(path, options):
+            with _naming(sheet.name):
+                try:
+                    layouts.append(Layout(sheet, _EXTENSIONS.sub("", path.name), options))
+                except NoTableError as error:
+                    failure = error
             if len(layouts) > 1:
-                first, second = (layout.sheet.name for layout in layouts)
-                raise ValueError(f"both {first!r} and {second!r} hold prices; pick with sheet=")
+                first, second = (option("sheet", layout.sheet.name) for layout in layouts)
+                raise ValueError(f"several sheets hold prices; pick one, as {first} or {second}")
         if not layouts:
             raise failure
-    return PriceFile(path, stem, layouts[0], date_format)
+    return PriceFile(path, layouts[0])
 
 
 def _is_field(name: str, files: list[PriceFile]) -> bool:
     """An asset wins over a field, as the ticker LOW does, unless only the field is spelled so."""
-    labels = [label for file in files if (label := file.field_named(name))]
-    if not labels:
-        return False
-    assets = []
-    for file in files:
+    labels, assets = [label for file in files if (label := file.field_named(name))], []
+    for file in files if labels else []:
         with _naming(file.path):
             assets += [asset for asset in file.assets if fold(asset) == fold(name)]
-    return not assets or (name in labels and name not in assets)
-
-
-def _offer(file: PriceFile) -> str:
-    fields = f" (fields {listing(file.fields, 20)})" if file.fields else ""
-    return f"{file.path} has {listing(file.assets, 50)}{fields}"
-
-
-def _check_distinct_names(reports: Sequence[FileReport]) -> None:
-    sources: dict[str, FileReport] = {}
-    for report in reports:
-        for name in report.prices.columns:
-            if earlier := sources.get(fold(name)):
-                where = report.path if earlier is report else f"{earlier.path} and {report.path}"
-                raise ValueError(
-                    f"{where}: two columns are named {name!r}; rename one, or leave both out "
-                    "with columns="
-                )
-            sources[fold(name)] = report
-
-
-def _on_one_clock(reports: Sequence[FileReport]) -> list[pd.DataFrame]:
-    """Return the tables, all with a time zone or all without."""
-    zoned = next((report for report in reports if report.prices.index.tz), None)
-    tables = []
-    for report in reports:
-        prices = report.prices
-        if zoned and not prices.index.tz:
-            if not report.date_format.startswith("epoch"):  # which counts in UTC
-                raise ValueError(
-                    f"{zoned.path} has times with a UTC offset and {report.path} has none; "
-                    "read them apart and use tz_localize"
-                )
-            prices = prices.tz_localize("UTC")
-        tables.append(prices)
-    return tables
+    return bool(labels) and (not assets or (name in labels and name not in assets))

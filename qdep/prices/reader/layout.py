@@ -1,35 +1,21 @@
-"""Find, from the top of a sheet, where its table starts and what the columns mean."""
+"""Find, from the top of a sheet, where its table starts and how it is laid out."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import islice
 
-from qdep.prices.reader.dates import CLOCK, possible_formats
-from qdep.prices.reader.numbers import (
-    is_number,
-    is_word,
-    stated_missing_codes,
-    to_float,
-    vote_on_decimal,
-)
-from qdep.prices.reader.source import SAMPLE_ROWS, Sheet
-from qdep.prices.reader.vocabulary import (
-    DATE_FIELDS,
-    INITIALS,
-    PRICE_FIELDS,
-    TICKER_FIELDS,
-    field_of,
-    fold,
-    tidy,
-)
-from qdep.wording import listing
+from qdep.prices.reader import columns as meaning
+from qdep.prices.reader.columns import Cells, Column, are_fields
+from qdep.prices.reader.dates import not_a_date, possible_formats
+from qdep.prices.reader.numbers import is_number, is_word, stated_missing_codes, vote_on_decimal
+from qdep.prices.reader.source import SAMPLE_ROWS, Options, Sheet
+from qdep.prices.reader.vocabulary import DATE_FIELDS, INITIALS, field_of, fold, tidy
+from qdep.wording import listing, option
 
 _SEPARATORS = "\t;|,"  # the comma is last, since it also occurs inside numbers
 _SAMPLE_CELLS = 20_000
-_BAR = ("open", "high", "low", "close")
 
 Rows = dict[int, list[str]]  # cells by line number
 
@@ -38,27 +24,78 @@ class NoTableError(ValueError):
     """The sheet holds nothing that looks like dated prices."""
 
 
-@dataclass(frozen=True)
-class Column:
-    position: int
-    label: str
-    asset: str | None = None  # None if the rows' tickers, or else the file, name it
-
-
-@dataclass(frozen=True)
 class Layout:
-    sheet: Sheet
-    separator: str
-    decimal: str | None  # None if the top of the sheet leaves it open
-    missing_codes: list[str]
-    notes: list[str]
-    header: list[str]  # up to the table's last column
-    sample: Rows  # the first rows of data
-    date: int
-    clock: int | None
-    ticker: int | None
-    columns: list[Column]  # all others
-    wide: bool  # whether each of them is an asset, and not a field such as Open
+    """The table in a sheet, as far as its first rows, the `sample`, show it."""
+
+    def __init__(self, sheet: Sheet, stem: str, options: Options) -> None:
+        self.sheet, self.stem, self.date_format = sheet, stem, options.date_format
+        self.separator = max(_SEPARATORS, key=lambda mark: _fitness(sheet.text, mark))
+        rows = _top_rows(sheet.text, self.separator)
+        self.date = date = _date_column(rows, self.date_format)
+        dated = {n: row for n, row in rows.items() if possible_formats(row[date], self.date_format)}
+        self.start = _first_data_line(rows, dated, date)
+        above = {line: row for line, row in rows.items() if line < self.start}
+        self.sample = [row for line, row in dated.items() if line >= self.start]
+        self.cells = cells = [list(filter(None, top)) for top in zip(*self.sample, strict=True)]
+
+        header_lines, header, assets = _read_header(above, date, cells)
+        self.header = header  # up to the table's last column
+        if fold(header[date]) == "year" and "month" in map(fold, header):
+            raise ValueError("has the year and the month in two columns; save them as one date")
+        clock = meaning.clock_column(header, cells, date)
+        self.ticker = meaning.ticker_column(header, cells, date, clock)
+        positions = [
+            p
+            for p, label in enumerate(header)
+            if p not in (date, clock, self.ticker)
+            and not meaning.is_bookkeeping(label, cells[p], before_date=p < date)
+        ]
+        if not positions:
+            raise NoTableError("has dates but no prices")
+        numbers = [cell for position in positions for cell in cells[position]]
+        self.decimal = options.decimal or sheet.decimal or _decimal_mark(numbers, self.separator)
+        dates = [date] * len(positions)
+        if self.ticker is None:
+            dates = meaning.dates_of(positions, header, cells, date)
+        self.clocks = {d: meaning.clock_column(header, cells, d) for d in (date, *dates)}
+        titles = {line: row for line, row in above.items() if line not in header_lines}
+        columns = [
+            Column(p, header[p] or f"column {p + 1}", d, field_of(header[p]), assets[p] or stem)
+            for p, d in zip(positions, dates, strict=True)
+        ]
+        self.columns = columns if any(assets) else self._name_columns(columns, titles)
+        self.wide = all(column.whole for column in self.columns)
+
+        self.missing_codes = codes = stated_missing_codes(" ".join(row) for row in above.values())
+        self.notes = [f"read {listing(codes)} as missing"] if codes else []
+        if titles:
+            lines = "lines" if len(titles) > 1 else "line"
+            self.notes.append(f"skipped {lines} {listing(titles)} above the table")
+
+    def _name_columns(self, columns: list[Column], titles: Rows) -> list[Column]:
+        """Decide whether the columns are fields or whole assets, and of which asset each is."""
+        if not are_fields([column.label for column in columns]):
+            assets = []
+            for column in columns:
+                unnamed = f"{self.stem} {column.position + 1}" if len(columns) > 1 else self.stem
+                name = self.header[column.position] or unnamed
+                assets.append(column._replace(asset=name, whole=True))
+            if self.ticker is None and (fields := meaning.split_labels(columns)):
+                return fields + assets
+            bars = meaning.find_bars(columns, self.sample, self.decimal or ".", self.date_format)
+            if not bars and self.ticker is None:
+                return assets
+            for place, column in enumerate(columns):
+                if field := bars.get(column.position):
+                    label = self.header[column.position] or field
+                    columns[place] = column._replace(field=field, label=label)
+        if len(self.clocks) == 1:
+            return columns
+        # Bars side by side are named by the title above each.
+        title, names = titles[max(titles)] if titles else [], {}
+        for number, date in enumerate(self.clocks, 1):
+            names[date] = next(filter(None, title[date : date + 2]), f"{self.stem} {number}")
+        return [column._replace(asset=names[column.date]) for column in columns]
 
 
 def split_rows(text: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -72,65 +109,6 @@ def split_rows(text: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
             line = reader.line_num + 1
     except csv.Error:
         raise ValueError(f"line {line}: a cell does not end; is a quote left open?") from None
-
-
-def find_layout(sheet: Sheet, stem: str, date_format: str | None, decimal: str | None) -> Layout:
-    separator = max(_SEPARATORS, key=lambda mark: _fitness(sheet.text, mark))
-    rows = _top_rows(sheet.text, separator)
-    date = _date_column(rows, date_format)
-    start = _first_data_line(rows, date, date_format)
-    above = {line: row for line, row in rows.items() if line < start}
-    sample = {
-        line: row
-        for line, row in rows.items()
-        if line >= start and possible_formats(row[date], date_format)
-    }
-    cells = [list(filter(None, column)) for column in zip(*sample.values(), strict=True)]
-
-    header_line = _header_line(above, date, cells)
-    _check_no_data_above(above, header_line, date)
-    header_lines, header, assets = _read_header(above, header_line, date, cells)
-    if fold(header[date]) == "year" and "month" in map(fold, header):
-        raise ValueError("has the year and the month in separate columns; save them as one date")
-    clock = _clock_column(header, cells, date)
-    ticker = _ticker_column(header, cells, date, clock)
-    positions = [
-        position
-        for position, label in enumerate(header)
-        if position not in (date, clock, ticker)
-        and not _is_bookkeeping(label, cells[position], before_date=position < date)
-    ]
-    if not positions:
-        raise NoTableError("has dates but no prices")
-    decimal = decimal or _decimal_mark([c for p in positions for c in cells[p]], separator)
-
-    labels = {position: header[position] for position in positions}
-    if header_line is None:
-        labels |= _bar_labels(sample.values(), [p for p in positions if p > date], decimal or ".")
-    wide = ticker is None and not any(assets) and not _are_fields(list(labels.values()))
-    if wide:
-        _check_one_calendar(sample, date, positions)
-        alone = len(positions) == 1
-        assets = [name or (stem if alone else f"{stem} {p + 1}") for p, name in enumerate(header)]
-    codes = stated_missing_codes(" ".join(row) for row in above.values())
-    notes = [f"read {listing(codes)} as missing"] if codes else []
-    if skipped := [line for line in above if line not in header_lines]:
-        lines = "lines" if len(skipped) > 1 else "line"
-        notes.append(f"skipped {lines} {listing(skipped)} above the table")
-    return Layout(
-        sheet=sheet,
-        separator=separator,
-        decimal=decimal,
-        missing_codes=codes,
-        notes=notes,
-        header=header,
-        sample=sample,
-        date=date,
-        clock=clock,
-        ticker=ticker,
-        columns=[Column(p, labels[p] or f"column {p + 1}", assets[p] or None) for p in positions],
-        wide=wide,
-    )
 
 
 def _is_value(cell: str) -> bool:
@@ -178,41 +156,32 @@ def _date_column(rows: Rows, date_format: str | None) -> int:
             dates = [cell for cell in dates if possible_formats(cell) != ["excel"]]
         if dates and (heading or 2 * len(dates) >= len(cells)):
             finer = possible_formats(dates[-1]) != ["%Y"]
-            ranks[position] = (
-                finer,
-                heading == "date",
-                bool(heading),
-                stated,
-                is_word(dates[-1]),
-                -position,
-            )
+            headed = (heading == "date", bool(heading))
+            ranks[position] = (finer, headed, stated, is_word(dates[-1]), -position)
     if not ranks:
         line = next((line for line, row in rows.items() if any(map(is_number, row))), max(rows))
         raise NoTableError(
             f"has no rows of a date and a price (line {line} starts {rows[line][0][:40]!r}); "
-            "if dates are spelled unusually, pass date_format="
+            f"if dates are spelled unusually, pass {option('date_format')}"
         )
     return max(ranks, key=ranks.__getitem__)
 
 
-def _first_data_line(rows: Rows, date: int, date_format: str | None) -> int:
+def _first_data_line(rows: Rows, dated: Rows, date: int) -> int:
     """Return the first line of the first run of dated rows that holds a number."""
     start = None
     for line, row in rows.items():
-        if not possible_formats(row[date], date_format):
-            start = None
-            continue
-        start = start or line
-        if _has_number(row, date):
+        start = (start or line) if line in dated else None
+        if start and _has_number(row, date):
             break
-    return start or next(n for n, row in rows.items() if possible_formats(row[date], date_format))
+    return start or min(dated)
 
 
 def _has_number(row: list[str], date: int) -> bool:
     return any(is_number(cell) for position, cell in enumerate(row) if position != date)
 
 
-def _header_line(above: Rows, date: int, cells: list[list[str]]) -> int | None:
+def _header_line(above: Rows, date: int, cells: Cells) -> int | None:
     """Tell the header from titles, metadata and rows of units."""
     ranks = {}
     for line, row in above.items():
@@ -237,15 +206,13 @@ def _check_no_data_above(above: Rows, header_line: int | None, date: int) -> Non
         stamp = above[line][date]
         is_label = stamp.endswith(":") or (described and re.fullmatch(r"\D+", stamp))
         if _has_number(above[line], date) and not is_label and field_of(stamp) != "ticker":
-            raise ValueError(
-                f"line {line}: {stamp[:40]!r} is not a date; correct the line or pass date_format="
-            )
+            raise not_a_date(stamp, line)
 
 
-def _read_header(
-    above: Rows, line: int | None, date: int, cells: list[list[str]]
-) -> tuple[list[int], list[str], list[str]]:
+def _read_header(above: Rows, date: int, cells: Cells) -> tuple[list[int], list[str], list[str]]:
     """Return the header's lines, each column's label, and its ticker if a row gives those."""
+    line = _header_line(above, date, cells)
+    _check_no_data_above(above, line, date)
     width = max(position for position, column in enumerate(cells) if column) + 1
     if levels := _field_and_ticker_rows(above, date):
         return list(above)[-3:], *levels
@@ -260,7 +227,7 @@ def _field_and_ticker_rows(above: Rows, date: int) -> tuple[list[str], list[str]
     """Read the two levels of header that pandas writes for yfinance, in either order."""
     rows = list(above.values())[-3:]
     closed = bool(rows) and not any(rows[-1][date + 1 :])  # by the row "Date,,,"
-    if len(rows) == 3 and not closed and all(_are_fields(row[date + 1 :]) for row in rows[1:]):
+    if len(rows) == 3 and not closed and all(are_fields(row[date + 1 :]) for row in rows[1:]):
         del rows[1]  # Bloomberg describes each field above its code
     rows = rows[:-1] if closed else rows[-2:]
     if len(rows) < 2:
@@ -275,7 +242,7 @@ def _field_and_ticker_rows(above: Rows, date: int) -> tuple[list[str], list[str]
     for fields, tickers, row in ((upper, lower, rows[1]), (lower, upper, rows[0])):
         # Without one of these signs, the other row is a title or holds units.
         told = closed or len(set(fields)) < len(fields) or field_of(row[0]) == "ticker"
-        if told and _are_fields(fields):
+        if told and are_fields(fields):
             # A column that the user added has its name above and nothing below.
             pairs = [
                 (fields[p], tickers[p]) if lower[p] else (upper[p], tickers[0])
@@ -286,60 +253,6 @@ def _field_and_ticker_rows(above: Rows, date: int) -> tuple[list[str], list[str]
     return None
 
 
-def _are_fields(labels: list[str]) -> bool:
-    """Tell Open, Close and so on from assets, which may be called OPEN, LOW or NAV."""
-    fields = [field_of(label) for label in labels]
-    price = next((field for field in PRICE_FIELDS if field in fields), None)
-    if price is None or (set(fields) == {price} and len(set(labels)) > 1):
-        return False  # as with "Close (A)" beside "Close (B)"
-    known = sum(field is not None for field in fields)
-    return "close" in price or known >= min(len(fields) // 2 + 1, max(4, len(fields) // 4))
-
-
-def _clock_column(header: list[str], cells: list[list[str]], date: int) -> int | None:
-    if any(re.search(CLOCK, cell) and "00:00:00" not in cell for cell in cells[date]):
-        return None
-    for position, label in enumerate(header):
-        named = field_of(label) == "time"
-        if position != date and cells[position] and (named or position == date + 1):
-            pattern = rf"{CLOCK}|\d{{1,6}}" if named else CLOCK
-            if re.fullmatch(pattern, cells[position][0]):
-                return position
-    return None
-
-
-def _ticker_column(
-    header: list[str], cells: list[list[str]], date: int, clock: int | None
-) -> int | None:
-    others = [p for p in range(len(header)) if p not in (date, clock) and cells[p]]
-    for field in TICKER_FIELDS:
-        for position in (p for p in others if field_of(header[p]) == field):
-            # A wide file may have an asset called STOCK or TIC, but not with codes for cells.
-            numbers = [cell for cell in cells[position] if is_number(cell)]
-            coded = field != "name" and all(map(str.isdigit, numbers))
-            if coded or not numbers:
-                return position
-    # Under an unknown label, words are tickers if dates repeat or if they open a bare row.
-    words = [p for p in others if all(is_word(c) and not _is_value(c) for c in cells[p][:20])]
-    repeats = clock is None and len(set(cells[date])) <= len(cells[date]) * 2 / 3
-    return words[0] if words and (repeats or (not any(header) and words[0] < date)) else None
-
-
-def _is_bookkeeping(label: str, cells: list[str], *, before_date: bool) -> bool:
-    """Tell padding, pandas' row numbers and further dates from what may be prices."""
-    if not cells:
-        return not label
-    if before_date and re.fullmatch(r"|index|Unnamed: [\d.]+", label):
-        return all(map(str.isdigit, cells))
-    if field_of(label) in DATE_FIELDS:  # but DAY is also a ticker
-        return not any(is_number(cell) and not cell.isdigit() for cell in cells)
-    return all(map(_is_spelled_date, cells))
-
-
-def _is_spelled_date(cell: str) -> bool:
-    return is_word(cell) and bool(possible_formats(cell))
-
-
 def _decimal_mark(cells: list[str], separator: str) -> str | None:
     if decimal := vote_on_decimal(cells):
         return decimal
@@ -348,21 +261,3 @@ def _decimal_mark(cells: list[str], separator: str) -> str | None:
     ungrouped = separator != ";" and any(cell.isdigit() and len(cell) > 3 for cell in cells)
     commas = any("," in cell and is_number(cell) for cell in cells)
     return "." if (separator == "," or ungrouped) and not commas else None
-
-
-def _bar_labels(rows: Iterable[list[str]], positions: list[int], decimal: str) -> dict[int, str]:
-    """Label unheaded columns as open, high, low and close if their values behave so."""
-    bars = [[to_float(row[p], decimal) for p in positions[:4]] for row in rows]
-    consistent = sum(len(bar) == 4 and bar[1] == max(bar) and bar[2] == min(bar) for bar in bars)
-    return dict(zip(positions, _BAR, strict=False)) if consistent > 0.9 * len(bars) else {}
-
-
-def _check_one_calendar(sample: Rows, date: int, positions: list[int]) -> None:
-    """Refuse tables side by side, whose prices would be given the first table's dates."""
-    for position in set(range(positions[0], positions[-1])) - set(positions):
-        for line, row in sample.items():
-            if row[position] != row[date] and possible_formats(row[position]):
-                raise ValueError(
-                    f"line {line}: column {position + 1} has dates of its own; "
-                    "save tables that stand side by side as separate files"
-                )

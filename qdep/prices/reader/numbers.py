@@ -8,7 +8,8 @@ from typing import SupportsFloat
 import numpy as np
 import pandas as pd
 
-from qdep.prices.reader.vocabulary import MISSING, tidy
+from qdep.prices.reader.vocabulary import MISSING, UNSAVED, tidy
+from qdep.wording import option
 
 _UNIT = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₿%]|USD|EUR|GBP|JPY|CHF|CAD|AUD|CNY|HKD|INR|SEK|NOK|PLN|kr|zł"
 _UNITS = re.compile(rf" ?(?:{_UNIT}) ?")
@@ -44,30 +45,29 @@ def is_word(cell: str) -> bool:
     return cell not in MISSING and not is_number(cell)
 
 
+def is_text(cells: pd.Series) -> bool:
+    """Tell a column of remarks, or of other dates, from prices with a stray word among them."""
+    words = [] if cells.dtype.kind in "fiu" else [tidy(str(c)) for c in cells.dropna().unique()]
+    numeric = (is_number(word) or re.match(r"[-+]?[\d.,]+ ?[^\W\d]*$", word) for word in words)
+    return any(map(is_word, words)) and not any(numeric) and UNSAVED not in words
+
+
 def vote_on_decimal(cells: Iterable[str]) -> str | None:
     """Return the mark that most of the telling cells use. ``1.234`` and ``12`` tell nothing."""
     votes = Counter(map(_marks_that_fit, set(cells)))
-    if not votes["."] and not votes[","]:
-        return None
-    return "." if votes["."] >= votes[","] else ","
+    return max(".,", key=votes.__getitem__) if votes["."] or votes[","] else None
 
 
 def decide_decimal(columns: list[pd.Series]) -> str:
     """Return the decimal mark of whole columns of text, or raise if it matters and is open."""
-    lines = {
-        tidy(cell): line
-        for column in columns
-        for line, cell in column.drop_duplicates().items()
-        if isinstance(cell, str)
-    }
+    cells = (item for column in columns for item in column.drop_duplicates().items())
+    lines = {tidy(cell): line for line, cell in cells if isinstance(cell, str)}
     if decimal := vote_on_decimal(lines):
         return decimal
     for cell, line in lines.items():
         if is_number(cell) and re.search("[.,]", cell):
-            raise ValueError(
-                f"line {line}: the mark in {cell!r} may be a decimal or a thousands mark; "
-                'pass decimal="." or decimal=","'
-            )
+            remedy = f"pass {option('decimal', '.')} or {option('decimal', ',')}"
+            raise ValueError(f"line {line}: the mark in {cell!r} may group thousands; {remedy}")
     return "."
 
 
@@ -102,17 +102,13 @@ def parse_numbers(cells: pd.Series, decimal: str, codes: Collection[str]) -> pd.
         parsed = [to_float(cell, decimal, codes) for cell in distinct.tolist()]
         values = pd.Series(np.array([*parsed, np.nan])[positions], index=cells.index)
 
-    stray = np.isinf(values)
-    if stray.any():
-        line = stray.idxmax()
-        cell = tidy(str(cells[line]))
-        remedy = (
-            f"the decimal mark was taken to be {decimal!r}; correct the cell or pass decimal="
-            if is_number(cell)
-            else "correct the cell, or pick other columns with columns="
-        )
-        raise ValueError(
-            f"line {line}, column {cells.name!r}: {cell[:40]!r} is not a number; {remedy}"
-        )
+    if (stray := np.isinf(values)).any():
+        cell = tidy(str(cells[stray.idxmax()]))
+        fault = f"{cell[:40]!r} is not a number; correct it, or pick with {option('columns')}"
+        if is_number(cell):
+            fault = f"{cell!r} has another decimal mark; correct it, or pass {option('decimal')}"
+        elif cell == UNSAVED:
+            fault = "the formulas have no saved values; open the workbook in Excel and save it"
+        raise ValueError(f"line {stray.idxmax()}, column {cells.name!r}: {fault}")
     coded = [to_float(code, decimal) for code in codes]
     return values.mask(values.isin(coded)) if coded else values

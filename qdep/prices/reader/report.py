@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,13 +13,6 @@ _STATISTICS = (
     *("field", "values", "first", "last", "missing", "longest_gap", "gap_ends"),
     *("not_positive", "zero_returns", "largest_move", "move_date"),
 )
-
-
-class Origin(NamedTuple):
-    """The asset that a column of prices belongs to, and the label that it had in the file."""
-
-    asset: str
-    field: str
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -47,7 +39,7 @@ class FileReport:
 
     path: Path
     prices: pd.DataFrame
-    origins: tuple[Origin, ...]
+    origins: tuple[tuple[str, str], ...]
     layout: str
     sheet: str | None
     separator: str
@@ -62,10 +54,11 @@ class FileReport:
             return f"{self.path}: nothing picked"
         read = listing(self.prices.columns)
         if self.layout != "wide":
-            read += f" from {listing(dict.fromkeys(origin.field for origin in self.origins))}"
+            read += f" from {listing(dict.fromkeys(field for _, field in self.origins))}"
         first, last = map(_stamp, self.prices.index[[0, -1]])
         rows = f"{self.path}: {read}; {counted(len(self.prices), 'row')}, {first} to {last}"
-        return "; ".join([rows, *self.notes])
+        left_out = [f"left out {listing(self.unused)}"] if self.unused else []
+        return "; ".join([rows, *left_out, *self.notes])
 
     def to_frame(self) -> pd.DataFrame:
         """Describe each column of prices in a row.
@@ -80,8 +73,8 @@ class FileReport:
             positive price, with its ``move_date``.
         """
         rows = [
-            {"field": origin.field, **_describe(prices)}
-            for origin, (_, prices) in zip(self.origins, self.prices.items(), strict=True)
+            {"field": field, **_describe(prices)}
+            for (_, field), (_, prices) in zip(self.origins, self.prices.items(), strict=True)
         ]
         return pd.DataFrame(rows, index=self.prices.columns.rename("column"), columns=_STATISTICS)
 

@@ -3,18 +3,18 @@
 import io
 import re
 import warnings
-from dataclasses import dataclass
 from itertools import islice
 from textwrap import shorten
 
 import numpy as np
 import pandas as pd
 
-from qdep.prices.reader import dates
+from qdep.prices.reader import dates, days
 from qdep.prices.reader.layout import Layout, split_rows
 from qdep.prices.reader.numbers import is_number
 from qdep.prices.reader.source import check_cells
-from qdep.prices.reader.vocabulary import MISSING, SUMMARY_ROW, tidy
+from qdep.prices.reader.vocabulary import MISSING, SUMMARY_ROW, fold, tidy
+from qdep.wording import counted, label_text, option
 
 # Older pandas misses the last bit of a long decimal unless asked not to.
 _ROUNDS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
@@ -23,22 +23,11 @@ _ISO_STAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?")
 _EPOCH_STAMP = re.compile(r"1[0-8]\d{8}(\d{3}){0,2}")
 
 
-@dataclass(frozen=True)
-class DatedRows:
-    cells: pd.DataFrame  # a row a line, a column a position
-    index: pd.DatetimeIndex
-    date_format: str
-    notes: list[str]
-
-
-def read_cells(
-    layout: Layout, values: list[int], ticker: int | None, date_format: str | None
-) -> pd.DataFrame:
+def read_cells(layout: Layout, values: list[int], ticker: int | None) -> pd.DataFrame:
     """Return the columns of dates, tickers and `values`, indexed by line number."""
-    wanted = [
-        p for p in dict.fromkeys([layout.date, layout.clock, ticker, *values]) if p is not None
-    ]
-    start, first_row = next(iter(layout.sample.items()))
+    keys = [*layout.clocks, *layout.clocks.values(), ticker]
+    wanted = [position for position in dict.fromkeys(keys + values) if position is not None]
+    start, first_row = layout.start, layout.sample[0]
     if layout.sheet.typed_rows is not None:
         return layout.sheet.typed_rows.loc[start:, wanted]
 
@@ -54,11 +43,11 @@ def read_cells(
     dtypes |= {p: str for p in values if layout.decimal is None}
     dtypes |= {p: str for p in wanted if p not in values}
     # The stamps of most large files are ones that pandas parses without making strings of them.
-    iso = date_format is None and _ISO_STAMP.fullmatch(first_row[layout.date])
+    iso = layout.date_format is None and _ISO_STAMP.fullmatch(first_row[layout.date])
     if iso or _EPOCH_STAMP.fullmatch(first_row[layout.date]):
         del dtypes[layout.date]
     missing = {p: MISSING if p in values else {""} for p in wanted}
-    missing[layout.date] = {"", "now", "today"}  # pandas would take these for the present
+    missing |= {p: {"", "now", "today"} for p in layout.clocks}  # pandas reads "now" as a date
 
     stream = io.BytesIO(text)
     for _ in range(start - 1):
@@ -80,27 +69,25 @@ def read_cells(
                 **_PRECISION,
             )
     except pd.errors.ParserError as error:
-        _check_quotes(layout, start)
+        _check_quotes(layout)
         long_row = re.search(r"in line (\d+)", str(error))
         if long_row is None:
             raise ValueError(f"a quote is left open: {tidy(str(error))}") from None
         raise _too_many_cells(int(long_row[1]) + start - 1) from None
 
-    if len(cells) == line_count - start + 1:
-        cells.index += start
-    else:
-        cells.index = _check_quotes(layout, start)
+    one_line_each = len(cells) == line_count - start + 1
+    cells.index = cells.index + start if one_line_each else _check_quotes(layout)
     extra = np.zeros(len(cells), dtype=bool)
     for position in range(len(layout.header), width):
         extra |= cells[position].to_numpy() != b""
     return cells[wanted].assign(overflows=extra)
 
 
-def _check_quotes(layout: Layout, start: int) -> list[int]:
+def _check_quotes(layout: Layout) -> list[int]:
     """Return the line of each row, and refuse a quote that has swallowed rows of data."""
     lines = []
     for line, row in split_rows(layout.sheet.text, layout.separator):
-        if line >= start:
+        if line >= layout.start:
             lines.append(line)
             for inner in (part for cell in row for part in cell.split("\n")[1:]):
                 if any(map(is_number, inner.split(layout.separator)[1:])):
@@ -109,91 +96,118 @@ def _check_quotes(layout: Layout, start: int) -> list[int]:
 
 
 def _too_many_cells(line: int) -> ValueError:
-    return ValueError(
-        f"line {line} has more cells than the header; quote numbers that contain the separator"
-    )
+    return ValueError(f"line {line} has more cells than the header; quote those with a separator")
 
 
-def date_rows(layout: Layout, cells: pd.DataFrame, date_format: str | None) -> DatedRows:
-    """Keep the rows of the first table, each with its date."""
-    stamps = cells[layout.date]
-    first = next(iter(layout.sample.values()))[layout.date]
-    options, offsets = dates.readings(stamps, first, date_format)
-    undated = np.logical_and.reduce([option.isna() for option in options.values()])
-    notes: list[str] = []
-    if undated.any():
-        kept, notes = _first_table(layout, cells, undated, next(iter(options)))
-        cells, stamps = cells[kept], stamps[kept]
-        options = {day: option[kept] for day, option in options.items()}
-        offsets = None if offsets is None else offsets[kept]
-    if "overflows" in cells and cells["overflows"].any():
-        raise _too_many_cells(cells["overflows"].idxmax())
+class Table:
+    """The rows of the first table that has its dates in column `date`, and their `index`."""
 
-    day = dates.settle_format(options, stamps)
-    local = options[day]
-    if layout.clock is not None:
-        local = local + dates.parse_clocks(cells[layout.clock])
-    index, date_notes = dates.to_index(local, offsets)
-    return DatedRows(cells.drop(columns=layout.date), index, day, notes + date_notes)
+    def __init__(self, layout: Layout, cells: pd.DataFrame, date: int, notes: list[str]) -> None:
+        self.layout, self.date, self.notes = layout, date, notes
+        self.values = [column.position for column in layout.columns if column.date == date]
+        self.tickers: pd.Categorical | None = None
+        clock = layout.clocks[date]
+        own = {date, clock, layout.ticker, "overflows", *self.values}
+        cells = cells[[position for position in cells if position in own]]
+        options, offsets = dates.readings(
+            cells[date], layout.cells[date][0], layout.date_format, layout.sheet.excel_origin
+        )
+        undated = np.logical_and.reduce([option.isna() for option in options.values()])
+        if undated.any():
+            kept = self._first_table(cells, undated, next(iter(options)))
+            cells, options = cells[kept], {day: option[kept] for day, option in options.items()}
+            offsets = None if offsets is None else offsets[kept]
+        if "overflows" in cells and cells["overflows"].any():
+            raise _too_many_cells(cells["overflows"].idxmax())
 
+        self.date_format = dates.settle_format(options, cells[date])
+        local = options[self.date_format]
+        if clock is not None:
+            local = local + dates.parse_clocks(cells[clock])
+        self.index = days.to_index(local, offsets, notes, epoch="epoch" in self.date_format)
+        self.cells = cells.drop(columns=date)
 
-def _first_table(
-    layout: Layout, cells: pd.DataFrame, undated: np.ndarray, day: str
-) -> tuple[np.ndarray, list[str]]:
-    """Mark the rows to keep. An undated row must be blank, a header, or end the table."""
-    stamps, lines = cells[layout.date], cells.index
-    kept, notes = ~undated, []
-    rows = _rows_at(layout, cells, lines[undated])
-    for line, row in rows.items():
-        if row[: len(layout.header)] == layout.header:
-            notes.append(f"skipped the repeated header on line {line}")
-            continue
-        later = lines[kept & (lines > line)]
-        between = [rows[n] for n in rows if line <= n and (later.empty or n < later[0])]
-        header = next((n for n, other in enumerate(between) if _is_header(layout, other)), None)
-        if any(_is_damaged(layout, other) for other in between[:header]):
-            line = next(n for n in rows if n >= line and _is_damaged(layout, rows[n]))
-            raise dates.not_a_date(rows[line][layout.date], line, day)
-        if not later.empty:
-            if header is None:
-                raise dates.not_a_date(row[layout.date], line, day)
-            same_columns = between[header][: len(layout.header)] == layout.header
-            set_apart = header > 0 or line - 1 not in lines[kept]
-            dates_restart = stamps[lines < line].eq(stamps[later[0]]).any()
-            if not set_apart or (same_columns and not dates_restart):
-                raise ValueError(f"line {line}: the table goes on below this text; delete the line")
-        start = shorten(" ".join(row), 40, placeholder="...")
-        return kept & (lines < line), [*notes, f"skipped line {line} ({start!r}) to the end"]
-    return kept, notes
+    def keep_tickers(self, ticker: int, wanted: set[str]) -> None:
+        """Keep the rows of the wanted tickers, or else all, in their order of appearance."""
+        positions, spellings = pd.factorize(self.cells[ticker])
+        spelled = [tidy(str(name)) for name in spellings] + [""]
+        names = [n for n in dict.fromkeys(spelled) if n and (not wanted or fold(n) in wanted)]
+        if (blank := np.array([not name for name in spelled])[positions]).any():
+            remedy = f"fill it in, or name another column of tickers with {option('columns')}"
+            raise ValueError(f"line {self.cells.index[blank.argmax()]} has no ticker; {remedy}")
+        codes = pd.Index(names).get_indexer(spelled)[positions]
+        self.cells, self.index = self.cells[codes >= 0], self.index[codes >= 0]
+        self.tickers = pd.Categorical.from_codes(codes[codes >= 0], names)
 
+    def by_date(self, values: pd.Series, name: str) -> pd.DataFrame:
+        """Return a column a ticker, or else the one column `name`, on ascending dates."""
+        if self.tickers is None and self.index.is_monotonic_increasing and self.index.is_unique:
+            return pd.DataFrame({name: values.to_numpy()}, index=self.index)
+        names = [name] if self.tickers is None else list(self.tickers.categories)
+        rows, index = self.index.factorize(sort=True)
+        check_cells(len(index), len(names))
+        slots = rows if self.tickers is None else rows * len(names) + self.tickers.codes
+        slots, values = slots[values.notna().to_numpy()], values.dropna()
+        table = np.full(len(index) * len(names), np.nan)
+        table[slots] = values
+        if (conflicts := table[slots] != values.to_numpy()).any():
+            row, column = divmod(slot := slots[conflicts.argmax()], len(names))
+            (line, one), (later, other) = values[slots == slot].drop_duplicates().head(2).items()
+            raise ValueError(
+                f"lines {line} and {later} give {names[column]!r} two prices, {one} and {other}, "
+                f"for {label_text(index[row])}; keep one row a time, such as the last tick, or "
+                f"for two assets name the column that tells them apart with {option('columns')}"
+            )
+        if repeats := len(slots) - int(np.count_nonzero(~np.isnan(table))):
+            self.notes.append(f"merged {counted(repeats, 'repeated row')}")
+        return pd.DataFrame(table.reshape(len(index), len(names)), index.rename("date"), names)
 
-def _rows_at(layout: Layout, cells: pd.DataFrame, lines: pd.Index) -> dict[int, list[str]]:
-    """Return all the cells of those of the `lines` that are not blank."""
-    filled = cells.loc[lines].drop(columns="overflows", errors="ignore").notna().any(axis=1)
-    if layout.sheet.typed_rows is not None and filled.any():
-        raise ValueError(f"line {filled.idxmax()} has a price but no date that fits the others")
-    text = layout.sheet.text
-    rows = {}
-    stream, position = io.BytesIO(text), 1
-    for line in lines[filled]:
-        content = next(islice(stream, line - position, None))
-        position = line + 1
-        row = [tidy(cell) for cell in next(split_rows(content, layout.separator))[1]]
-        if any(cell not in MISSING for cell in row):
-            rows[line] = row + [""] * (len(layout.header) - len(row))
-    return rows
+    def _first_table(self, cells: pd.DataFrame, undated: np.ndarray, day: str) -> np.ndarray:
+        """Mark the rows to keep. An undated row must be blank, a header, or end the table."""
+        stamps, lines, kept, labels = cells[self.date], cells.index, ~undated, self.layout.header
+        rows = self._rows_at(cells[undated])
+        for line, row in rows.items():
+            if row[: len(labels)] == labels:
+                self.notes.append(f"skipped the repeated header on line {line}")
+                continue
+            later = lines[kept & (lines > line)]
+            between = [n for n in rows if line <= n and (later.empty or n < later[0])]
+            header = next((n for n in between if self._is_header(rows[n])), None)
+            for n in between:
+                if (header is None or n < header) and self._is_damaged(rows[n]):
+                    raise dates.not_a_date(rows[n][self.date], n, day)
+            if not later.empty:
+                if header is None:
+                    raise dates.not_a_date(row[self.date], line, day)
+                set_apart = header > line or line - 1 not in lines[kept]
+                dates_restart = stamps[lines < line].eq(stamps[later[0]]).any()
+                if not set_apart or (rows[header][: len(labels)] == labels and not dates_restart):
+                    raise ValueError(f"line {line}: the table goes on below this text; delete it")
+            start = shorten(" ".join(row), 40, placeholder="...")
+            self.notes.append(f"skipped line {line} ({start!r}) to the end")
+            return kept & (lines < line)
+        return kept
 
+    def _rows_at(self, cells: pd.DataFrame) -> dict[int, list[str]]:
+        """Return the whole lines of those rows that are not blank."""
+        filled = cells.drop(columns="overflows", errors="ignore").notna().any(axis=1)
+        if self.layout.sheet.typed_rows is not None and filled.any():
+            raise ValueError(f"line {filled.idxmax()} has a price but no date that fits the others")
+        rows, stream, position = {}, io.BytesIO(self.layout.sheet.text), 1
+        for line in cells.index[filled]:
+            content, position = next(islice(stream, line - position, None)), line + 1
+            row = [tidy(cell) for cell in next(split_rows(content, self.layout.separator))[1]]
+            if any(cell not in MISSING for cell in row):
+                rows[line] = row + [""] * (len(self.layout.header) - len(row))
+        return rows
 
-def _is_header(layout: Layout, row: list[str]) -> bool:
-    labels = [cell for p, cell in enumerate(row) if p != layout.date and cell not in MISSING]
-    dated = any(character.isdigit() for character in row[layout.date])
-    return bool(labels) and not dated and not any(map(is_number, labels))
+    def _is_header(self, row: list[str]) -> bool:
+        labels = [cell for p, cell in enumerate(row) if p != self.date and cell not in MISSING]
+        dated = any(character.isdigit() for character in row[self.date])
+        return bool(labels) and not dated and not any(map(is_number, labels))
 
-
-def _is_damaged(layout: Layout, row: list[str]) -> bool:
-    """Tell a row of data whose date is wrong from a footer or a row of totals."""
-    stamp = row[layout.date]
-    if re.fullmatch(r"\d[\d\W]*", stamp):
-        return True
-    priced = any(is_number(row[column.position]) for column in layout.columns)
-    return priced and not any(SUMMARY_ROW.match(cell) for cell in (stamp, row[0]))
+    def _is_damaged(self, row: list[str]) -> bool:
+        """Tell a row of data whose date is wrong from a footer or a row of totals."""
+        priced = any(is_number(row[position]) for position in self.values)
+        summary = any(SUMMARY_ROW.match(cell) for cell in (row[self.date], row[0]))
+        return bool(re.fullmatch(r"\d[\d\W]*", row[self.date])) or (priced and not summary)

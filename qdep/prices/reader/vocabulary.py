@@ -49,11 +49,11 @@ _FIELDS = _meanings(
         "price": """price price_usd nav value obs_value kurs preis prix cours precio prezzo preço
             cena цена""",
         "open": """open open_price eröffn eröffnung erster otwarcie ouv ouverture apertura
-            abertura açiliş откр 开盘 開市 始値 시가""",
+            abertura açiliş откр 开盘 开盘价 開市 始値 시가""",
         "high": """high high_price hoch najwyższy max plus_haut máximo máxima massimo yüksek
-            макс 高 最高 高値 고가""",
+            макс 高 最高 最高价 高値 고가""",
         "low": """low low_price tief najniższy min plus_bas mínimo mínima minimo düşük мин 低
-            最低 安値 저가""",
+            最低 最低价 安値 저가""",
         "volume": "volume vol total_volume volumen wolumen umsatz объём 交易量 出来高 거래량",
         "change": "change chg var ret return",
         "market cap": "market_cap",
@@ -92,6 +92,9 @@ MISSING = frozenset(
     )
     for spelling in (code, code.lower(), code.upper())
 )
+UNSAVED = "formula without a saved value"
+# What vendors put beside bars, and nobody would take for an asset.
+ASIDES = re.compile(r"(?i)dividends?|stock splits|capital gains|vwap|open ?int.*|column \d+|\W+")
 SUMMARY_ROW = re.compile(r"(grand )?total|sum|gesamt|average|mean|median|count|m(in|ax)|.*:$", re.I)
 
 

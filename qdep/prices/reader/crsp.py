@@ -1,0 +1,53 @@
+"""CRSP and Compustat give prices as they were traded, and the splits in other columns."""
+
+import pandas as pd
+
+from qdep.prices.reader.columns import Column
+
+_PRICES = ("prc", "dlyprc", "mthprc", "prccd", "prccm")
+# In the order of preference: with dividends, as in an adjusted close, and then without.
+_RETURNS = ("ret", "dlyret", "mthret", "retx", "dlyretx", "mthretx")
+_FACTORS = ("cfacpr", "dlycumfacpr", "mthcumfacpr", "ajexdi", "ajexm")
+_RETURN_CODES = ["B", "C", "-66", "-77", "-88", "-99"]
+_ROUNDING = 1e-4
+
+
+def is_price(column: Column) -> bool:
+    return column.label.lower() in _PRICES and not column.whole
+
+
+def missing_codes(column: Column) -> list[str]:
+    return _RETURN_CODES if column.label.lower() in _RETURNS and not column.whole else []
+
+
+def stated_beside(picked: list[Column], columns: list[Column]) -> list[Column]:
+    """Return the column of returns or split factors that the prices must follow, if any."""
+    stated = [c for label in _RETURNS + _FACTORS for c in columns if c.label.lower() == label]
+    return stated[:1] if any(map(is_price, picked)) else []
+
+
+def adjust(prices: pd.DataFrame, stated: dict[str, pd.DataFrame], notes: list[str]) -> pd.DataFrame:
+    if (prices <= 0).any(axis=None):
+        notes.append("negative prices read as midpoints, and 0 as missing")
+        prices = prices.abs().mask(prices == 0)
+    for label, values in stated.items():
+        if label.lower() in _FACTORS:
+            factors = values.where(values > 0).ffill().bfill().fillna(1)
+        else:
+            jumps = _jumps(prices, values.where(values > -1))
+            if ((jumps - 1).abs() > 0.02).sum().sum() > 5 + jumps.count().sum() / 2:
+                notes.append(f"prices left as written, as {label} does not describe them")
+                continue
+            later = jumps.where((jumps - 1).abs() > _ROUNDING, 1).shift(-1, fill_value=1)
+            factors = 1 / later[::-1].cumprod()[::-1]
+        notes.append(f"prices adjusted to follow {label}")
+        prices = prices / factors
+    return prices
+
+
+def _jumps(prices: pd.DataFrame, returns: pd.DataFrame) -> pd.DataFrame:
+    """The part of each move that the stated return lacks, where it spans the same period."""
+    days = prices.index.to_julian_date().to_series(prices.index)
+    priced_on = prices.notna().mul(days, axis=0).where(prices.notna())
+    adjacent = priced_on - priced_on.ffill().shift() <= 1.5 * days.diff().median() + 7
+    return (prices / prices.ffill().shift() / (1 + returns)).where(adjacent)
