@@ -19,7 +19,7 @@ from qdep.plots import canvas
 _MOST_ORDERED = 600
 _TREE_HEIGHT = 0.16  # as a share of the heat map's
 _MOST_LABELS = 60
-_LARGEST_FONT, _SMALLEST_FONT, _LABEL_SPACING = 9, 6, 10  # in points
+_LARGEST_FONT, _SMALLEST_FONT, _LABEL_SPACING = 9, 7, 10  # in points
 _CHARACTER_WIDTH = 0.66  # as a share of the font size
 _ON_DARK = LinearSegmentedColormap.from_list("qdep", ["#0B1620", canvas.BLUE, "#CFEBFF"])
 _DIVERGING_ON_DARK = LinearSegmentedColormap.from_list(
