@@ -30,13 +30,13 @@ def padding_note(index: pd.Index | None, *arrays: Array) -> str:
         nothing_moves = ~np.any(np.abs(changes) > 0, axis=0)
         padded = scheduled.any(axis=0) & (nothing_moves | on_weekends(times))
     if all(np.any(c < 0) or np.mean(c == 0) < _MOST_ZERO_SIZES for c in columns):
-        padded[~padded] = closed_together(changes[:, ~padded])
+        padded[~padded] = closed_together(changes.compress(~padded, axis=1)).any(axis=0)
     if not padded.any():
         return ""
     return (
         f"Do not rely on this result: {padded.sum():,} of the {len(padded):,} rows look like "
         "closed days or hours filled in with zero returns, which can make unrelated series seem "
-        "dependent. Leave those rows out, as qd.returns does when given just these prices together."
+        "dependent. Leave those rows out, as qd.returns does when given the prices in one table."
     )
 
 

@@ -109,7 +109,9 @@ def table(name: str, data: Any, *, ordered: bool = True, **others: Any) -> tuple
     """The labels of a table's columns, and those columns joined with `others`, which come last."""
     labels, joined = _join_table(name, data, others, ordered)
     matrix, *rest = joined.arrays
-    columns, *rest = (np.require(array, requirements="CAW") for array in (matrix.T, *rest))
+    columns, *rest = (
+        np.require(array, requirements=["C", "A", "W"]) for array in (matrix.T, *rest)
+    )
     return labels, joined._replace(arrays=[*columns, *rest])
 
 

@@ -4,6 +4,8 @@
 prices, with NaN where there is none.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -17,9 +19,13 @@ _FEWEST_SCHEDULED_ZEROS = 0.02
 # A market that is closed at weekends may still hold the odd special session.
 _WEEKEND_ACTIVITY = 0.1
 _FALSE_ALARMS = 0.01
+# A market among others is known by at least this many holidays, on at most this share of rows.
+_FEWEST_HOLIDAYS, _MOST_HOLIDAYS = 8, 0.4
 # Zeros grow rarer as prices rise and ticks shrink, so their chance is judged locally.
 _BLOCK_ROWS = 125
 _LEAST_LOG_LIKELIHOOD_RATIO = 5
+# The log sizes of two assets' moves are this alike only if their correlation is about 0.99.
+_LIKENESS_OF_COPIES, _ROWS_TO_KNOW_COPIES = 0.8, 100
 
 
 def usual_spacing(times: pd.DatetimeIndex) -> pd.Timedelta:
@@ -59,24 +65,48 @@ def closed_by_schedule(times: pd.DatetimeIndex, changes: Array) -> Array:
 
 
 def closed_together(changes: Array) -> Array:
-    """The times at which no series moves, if most of them cannot be chance; else none.
+    """Where each series is closed, judged by all series, or those of one market, resting at once.
 
-    Leaving out zeros that coincide by chance would make independent series dependent.
+    Zeros that could coincide by chance are never flagged: leaving those out would make
+    independent series dependent.
     """
     zero = changes == 0
-    nowhere = np.zeros(changes.shape[1], bool)
+    closed = np.zeros_like(zero)
     if not zero.any():
-        return nowhere
+        return closed
     moved = ~(zero | np.isnan(changes))
+    closed |= _resting_together(changes, zero, moved)
+    for market in _markets(zero & ~closed) if len(changes) > 2 else []:
+        closed[market] |= _resting_together(changes[market], zero[market], moved[market])
+    return closed
+
+
+def _resting_together(changes: Array, zero: Array, moved: Array) -> Array:
+    """The times at which no series moves, if most of them cannot be chance; else none."""
     shared = np.sum(zero | moved, axis=0, dtype=np.int32) > 1
-    still = shared & ~moved.any(axis=0)
-    if (
+    still: Array = shared & ~moved.any(axis=0)
+    convincing = (
         still.any()
         and _beyond_chance(still[shared], moved.compress(shared, axis=1))
         and not _rounded_to_zero(changes, still)
-    ):
-        return still
-    return nowhere
+        and not _all_one_series(changes, moved)
+    )
+    return still & convincing
+
+
+def _markets(zero: Array) -> Iterator[Array]:
+    """Groups of series that have few zeros, and share most of them, as holidays would make them."""
+    counts = _count(zero)
+    series = np.flatnonzero(
+        (counts >= _FEWEST_HOLIDAYS) & (counts < _MOST_HOLIDAYS * zero.shape[1])
+    )
+    flags = zero[series].astype(np.float32)
+    both = flags @ flags.T
+    alike = both > (counts[series, None] + counts[series] - both) / 2
+    while (sizes := alike.sum(axis=1)).max(initial=0) > 1:
+        members = np.flatnonzero(alike[sizes.argmax()])
+        yield series[members]
+        alike[members] = alike[:, members] = False
 
 
 def _count(flags: Array) -> Array:
@@ -97,11 +127,13 @@ def _slots_without_moves(slots: Array, zero: Array, moved: Array) -> Array:
     """The zeros in slots that hold no move, and too many zeros for that to be chance."""
     _, slot_of_row, sizes = np.unique(slots, return_inverse=True, return_counts=True)
     order, starts = np.argsort(slots, kind="stable"), np.cumsum(sizes) - sizes
+    idle = ~np.logical_or.reduceat(moved.take(order, axis=1), starts, axis=1)
+    if not idle.any():
+        return np.zeros_like(zero)
     zeros = np.add.reduceat(zero.take(order, axis=1), starts, axis=1, dtype=np.int32)
-    moves = np.add.reduceat(moved.take(order, axis=1), starts, axis=1, dtype=np.int32)
-    idle = (moves == 0) & (zeros > 1)
+    idle &= zeros > 1
     other_zeros = np.sum(zeros, axis=1, where=~idle)
-    zero_rate = (other_zeros + 1) / (other_zeros + moves.sum(axis=1) + 2)
+    zero_rate = (other_zeros + 1) / (other_zeros + _count(moved) + 2)
     idle &= zeros * np.log(zero_rate)[:, None] < np.log(_FALSE_ALARMS / len(sizes))
     return zero & idle.take(slot_of_row, axis=1)
 
@@ -122,6 +154,18 @@ def _beyond_chance(still: Array, moved: Array) -> bool:
     evidence = count * np.log(count / expected)
     evidence += (total - count) * np.log((total - count) / (total - expected))
     return bool(evidence > _LEAST_LOG_LIKELIHOOD_RATIO)
+
+
+def _all_one_series(changes: Array, moved: Array) -> bool:
+    """A return, its size and its square are 0 together, as are a close and an adjusted close."""
+    for other, other_moved in zip(changes[1:], moved[1:], strict=True):
+        both = moved[0] & other_moved
+        if np.count_nonzero(both) < _ROWS_TO_KNOW_COPIES:
+            return False
+        covariance = np.cov(np.log(np.abs([changes[0, both], other[both]])))
+        if covariance[0, 1] <= _LIKENESS_OF_COPIES * np.sqrt(covariance[0, 0] * covariance[1, 1]):
+            return False
+    return True
 
 
 def _rounded_to_zero(changes: Array, still: Array) -> bool:

@@ -46,8 +46,8 @@ def find_bad_prices(
 ) -> list[tuple[int, Array]]:
     """Each asset that has prices to drop, with their positions. Unless asked to drop, raise."""
     lowest, highest = np.fmin.reduce(prices, axis=1), np.fmax.reduce(prices, axis=1)
-    bad = []
-    for asset in np.flatnonzero((lowest <= 0) | (highest / _SPIKE_FACTOR > lowest)):
+    bad: list[tuple[int, Array]] = []
+    for asset in np.flatnonzero((lowest <= 0) | (highest / _SPIKE_FACTOR > lowest)).tolist():
         series, label = prices[asset], labels[asset]
         if lowest[asset] <= 0:
             if kind == "diff":

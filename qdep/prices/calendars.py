@@ -48,20 +48,14 @@ def common_calendar(prices: Array, times: pd.DatetimeIndex | None) -> Calendar:
     repeats = np.any(prices[:, 1:] == prices[:, :-1])
     if repeats and times is not None:
         padded[:, 1:] = closed_by_schedule(times[1:], np.diff(prices))
-        if padded.any():
-            prices = np.where(padded, np.nan, prices)
-    known = ~np.isnan(prices)
-    closed = padded.any(axis=0) & ~known.any(axis=0)
-    kept = ~closed
-    if not known.all():
-        kept[~closed] = _has_quorum(on_dates(known, ~closed))
-    closed = padded.any(axis=0) & ~kept
-    # Lengthening a return over another market's holiday can also reveal a repeated price.
-    if repeats or not kept.all():
-        rows = np.flatnonzero(kept)
-        closed[rows[1:]] = closed_together(np.diff(on_dates(prices, kept)))
-        kept &= ~closed
-    return Calendar(prices, kept, closed, int(np.count_nonzero(padded & kept)))
+    calendar = _without_padding(prices, padded)
+    # Lengthening a return over a date that was left out can also reveal a repeated price.
+    if repeats or not calendar.kept.all():
+        holidays = closed_together(np.diff(on_dates(calendar.prices, calendar.kept)))
+        if (steps := np.flatnonzero(holidays.any(axis=0))).size:
+            padded[:, np.flatnonzero(calendar.kept)[steps + 1]] |= holidays[:, steps]
+            calendar = _without_padding(prices, padded)
+    return calendar
 
 
 def on_dates(prices: Array, kept: Array) -> Array:
@@ -87,7 +81,7 @@ def parse_max_gap(max_gap: Any) -> pd.Timedelta | None:
 
 def long_gaps(times: pd.DatetimeIndex | None, max_gap: pd.Timedelta | None) -> Array:
     """The positions of the steps between `times` that are too long to be one return."""
-    if max_gap == pd.Timedelta.max:
+    if max_gap == pd.Timedelta.max or (times is not None and len(times) < 2):
         return np.empty(0, int)
     if times is None:
         if max_gap is not None:
@@ -146,9 +140,7 @@ def warn_of_losses(labels: pd.Index, calendar: Calendar) -> None:
     if calendar.kept.all():
         return
     known = ~np.isnan(calendar.prices)
-    changed = known.copy()
-    changed[:, 1:] &= calendar.prices[:, 1:] != calendar.prices[:, :-1]
-    lost = np.where(calendar.closed, changed, known) & ~calendar.kept
+    lost = known & ~calendar.kept
     shares = np.count_nonzero(lost, axis=1) / np.maximum(np.count_nonzero(known, axis=1), 1)
     losses = [f"{labels[k]!r} ({shares[k]:.0%})" for k in np.flatnonzero(shares > _TOLERATED_LOSS)]
     if losses:
@@ -159,6 +151,18 @@ def warn_of_losses(labels: pd.Index, calendar: Calendar) -> None:
         if not calendar.closed.any():  # or the remedy would bring the padding back
             message += f"; {option('calendar', 'all')} keeps every date"
         checks.warn(message, checks.CalendarWarning)
+
+
+def _without_padding(prices: Array, padded: Array) -> Calendar:
+    """The calendar that the prices would have had if closed markets had been left blank."""
+    has_padding = np.asarray(padded.any(axis=0))
+    if has_padding.any():
+        prices = np.where(padded, np.nan, prices)
+    known = ~np.isnan(prices)
+    kept = ~has_padding | known.any(axis=0)
+    if not (remaining := on_dates(known, kept)).all():
+        kept[kept.copy()] = _has_quorum(remaining)
+    return Calendar(prices, kept, has_padding & ~kept, int(np.count_nonzero(padded & kept)))
 
 
 def _has_quorum(known: Array) -> Array:

@@ -87,7 +87,9 @@ def returns(
     dependence. A column is closed on the weekdays, and at the times of day, at which it never
     moves. A date is also closed if no price changes on it, provided that such dates are over
     twice as common as each column's own zeros would make them. So illiquid stocks keep their
-    chance zeros, since dropping those would create dependence too.
+    chance zeros, since dropping those would create dependence too. Columns that share most of
+    their zeros, as one market's do, are judged in the same way among themselves. Where only some
+    columns are closed, their prices count as missing.
 
     A column is unlisted before its first price, after its last, and inside a gap of over 20 rows.
     A split of 3 for 2 cannot be told from a bad day, and is not reported.
@@ -136,7 +138,7 @@ def returns_with_notes(
     if bad := find_bad_prices(values, labels, index, kind, bad_prices):
         values, index = _without(bad, values, index, calendar, counts)
     changes = _changes(values, kind)
-    gaps = calendars.long_gaps(times_of(index), max_gap) if len(index) > 1 else []
+    gaps = calendars.long_gaps(times_of(index), max_gap)
     changes[:, gaps], counts["long_gaps"] = np.nan, len(gaps)
     if (bad or len(gaps)) and np.isnan(changes).all():
         raise ValueError(

@@ -76,6 +76,22 @@ def test_padding_beside_an_asset_that_trades_every_day():
         same(qd.returns(prices), plain(prices[prices.index.day_of_week < 5]))
 
 
+@pytest.mark.parametrize("dated", [True, False])
+def test_two_padded_markets_give_the_returns_that_blanks_would(dated):
+    markets = [vendor(seed).add_suffix(str(seed)) for seed in (0, 1)]
+    blank = pd.concat(markets, axis=1, sort=True)["2020-01-07":"2021-12-01"].asfreq("D")
+    blank = blank if dated else blank.reset_index(drop=True)
+    padded = blank.ffill()
+    same(qd.returns(padded), qd.returns(blank))
+    assert note(plain(padded[blank.notna().any(axis=1)]))
+
+
+def test_chance_zeros_stay_in_a_wide_table():
+    rng = np.random.default_rng(0)
+    moves = rng.normal(0, 0.01, (400, 200)) * (rng.random((400, 200)) > np.linspace(0, 0.6, 200))
+    assert not any(qd.returns(np.exp(moves.cumsum(axis=0))).attrs.values())
+
+
 @pytest.mark.parametrize("zeros", [0.02, 0.35, 0.9])
 def test_chance_zeros_stay(zeros):
     for seed in range(20):
@@ -113,6 +129,15 @@ def test_features_that_are_zero_by_design_are_not_called_padding():
         (pd.Series(x.index.day_of_week * 1.0, x.index), moves.y),
     ]:
         assert note(pd.concat(pair, axis=1)) == ""
+
+
+def test_series_made_from_one_asset_share_their_zeros_without_padding():
+    prices = vendor(zeros=0.05)
+    prices["adjusted"] = prices.x * 0.9
+    same(qd.returns(prices), plain(prices))
+    x, y = plain(prices).x, plain(prices).y
+    assert note(pd.concat([x, x.abs()], axis=1)) == ""
+    assert note(pd.concat([x, x**2, qd.devolatilize(x), y], axis=1)) == ""
 
 
 def test_a_test_of_padded_returns_says_so_first():
