@@ -45,7 +45,11 @@ class PriceLevelWarning(QdepWarning):
     Examples
     --------
     >>> import warnings
-    >>> warnings.simplefilter("error", qd.PriceLevelWarning)  # doctest: +SKIP
+    >>> prices = qd.load_markets().dropna()
+    >>> with warnings.catch_warnings(record=True, action="always", category=qd.QdepWarning) as seen:
+    ...     result = qd.independence_test(prices.sp500, prices.wti, rng=0)
+    >>> seen[0].category.__name__
+    'PriceLevelWarning'
     """
 
 
@@ -61,7 +65,11 @@ class ShortSampleWarning(QdepWarning):
     Examples
     --------
     >>> import warnings
-    >>> warnings.simplefilter("error", qd.ShortSampleWarning)  # doctest: +SKIP
+    >>> x, y = np.random.default_rng(0).standard_normal((2, 100))
+    >>> with warnings.catch_warnings(record=True, action="always", category=qd.QdepWarning) as seen:
+    ...     result = qd.independence_test(x, y, n_resamples=9, rng=0)
+    >>> seen[0].category.__name__
+    'ShortSampleWarning'
     """
 
 
@@ -78,7 +86,11 @@ class CalendarWarning(QdepWarning):
     Examples
     --------
     >>> import warnings
-    >>> warnings.simplefilter("ignore", qd.CalendarWarning)  # doctest: +SKIP
+    >>> prices = {"coin": [100, 101, 103, 102], "stock": [50, np.nan, np.nan, 51]}
+    >>> with warnings.catch_warnings(record=True, action="always", category=qd.QdepWarning) as seen:
+    ...     result = qd.returns(prices)
+    >>> seen[0].category.__name__
+    'CalendarWarning'
     """
 
 

@@ -84,7 +84,7 @@ def closed_together(changes: Array) -> Array:
 def _resting_together(changes: Array, zero: Array, moved: Array) -> Array:
     """The times at which no series moves, if most of them cannot be chance; else none."""
     shared = np.sum(zero | moved, axis=0, dtype=np.int32) > 1
-    still: Array = shared & ~moved.any(axis=0)
+    still = np.asarray(shared & ~moved.any(axis=0))
     convincing = (
         still.any()
         and _beyond_chance(still[shared], moved.compress(shared, axis=1))
