@@ -132,7 +132,7 @@ def test_october_written_as_a_number(write, date_format):
 def test_the_remedy_for_ticks_works(write):
     top, ticks = "<TICKER>;<DATE>;<TIME>;<LAST>\n", ["095943;1.5", "095943;1.6", "095944;1.7"]
     rows = [f"A;20161027;{tick}\n" for tick in ticks]
-    with pytest.raises(ValueError, match=r"lines 2 and 3.*keep one row a time, such as the last"):
+    with pytest.raises(ValueError, match=r"lines 2 and 3.*keep one row for each time"):
         read_prices(write(top + "".join(rows)))
     assert lists(read_prices(write(top + "".join(rows[1:])))) == {"A": [1.6, 1.7]}
 

@@ -85,7 +85,10 @@ BAD_FILES = {
     "no known price": ("date,ticker,bid,ask\n2020-01-13,A,1,2", "bid, ask.*columns"),
     "two closes": ("Date,Open,Close,Close\n2020-01-13,1,2,3", "Close, Close"),
     "one name twice": ("Date,A,a\n2020-01-13,1,2", "two columns are named 'a'"),
-    "dates among the prices": ("Date,A,Paid,B\n2020-01-13,1,2020-01-14,2", "column 3.*'Date'"),
+    "dates among the prices": (
+        "Date,A,Paid,B\n2020-01-13,1,2020-01-14,2",
+        "column 3 has other dates",
+    ),
     "gzip cut short": (gzip.compress(TOP.encode())[:-9], "cannot be unpacked"),
     "zip cut short": (zipped(a=TOP)[:-9], "cannot be unpacked"),
     "two tables in a zip": (zipped(a=TOP, b=TOP), 'sheet="a.csv" or sheet="b.csv"'),

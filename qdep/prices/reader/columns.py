@@ -62,15 +62,15 @@ def ticker_column(header: list[str], cells: Cells, date: int, clock: int | None)
     return words[0] if words and (repeats or (not any(header) and words[0] < date)) else None
 
 
-def is_bookkeeping(label: str, cells: list[str], *, before_date: bool) -> bool:
-    """Tell padding, pandas' row numbers and further dates from what may be prices."""
+def may_be_prices(label: str, cells: list[str], before_date: bool) -> bool:
+    """Rule out padding, pandas' row numbers and further dates."""
     if not cells:
-        return not label
+        return bool(label)
     if before_date and re.fullmatch(r"|index|Unnamed: [\d.]+", label):
-        return all(map(str.isdigit, cells))
+        return not all(map(str.isdigit, cells))
     if field_of(label) in DATE_FIELDS:  # but DAY is also a ticker
-        return not any(is_number(cell) and not cell.isdigit() for cell in cells)
-    return all(map(_is_date, cells))
+        return any(is_number(cell) and not cell.isdigit() for cell in cells)
+    return not all(map(_is_date, cells))
 
 
 def _is_date(cell: str) -> bool:
@@ -82,16 +82,14 @@ def dates_of(positions: list[int], header: list[str], cells: Cells, date: int) -
     has_fields = are_fields([header[position] for position in positions])
     others = set(range(max(date, positions[0]) + 1, len(header))) - set(positions)
     starts, words = [date], [re.split(r"[ ._]", label)[0] for label in header]
-    for p in sorted(p for p in others if cells[p]):
-        repeated = header[p] and header[p] == header[date] and possible_formats(cells[p][0])
+    for p in sorted(p for p in others if cells[p] and possible_formats(cells[p][0])):
+        repeated, spelled = header[p] and header[p] == header[date], is_word(cells[p][0])
         if has_fields:
             starts += [p] if repeated and are_fields(header[p + 1 :]) else []
-        elif repeated or (_is_date(cells[p][0]) and (words[p] == words[date] or not cells[p - 1])):
+        elif repeated or (spelled and (words[p] == words[date] or not cells[p - 1])):
             starts.append(p)
-        elif _is_date(cells[p][0]) and cells[p] != cells[date] and p < positions[-1]:
-            raise ValueError(
-                f"column {p + 1} has other dates; head it {header[date]!r} or delete it"
-            )
+        elif spelled and cells[p] != cells[date] and p < positions[-1]:
+            raise ValueError(f"column {p + 1} has other dates; head both alike, or delete it")
     if positions[0] < date and positions[-1] < starts[-1]:  # each table ends in its dates
         return [min(start for start in starts if start > p) for p in positions]
     return [max((start for start in starts if start < p), default=date) for p in positions]
@@ -116,35 +114,35 @@ def split_labels(columns: list[Column]) -> list[Column]:
 
 def find_bars(
     columns: list[Column], rows: list[list[str]], decimal: str, date_format: str | None
-) -> dict[int, str]:
-    """Return the fields of four neighbouring columns that behave as open, high, low and close."""
-    date = columns[0].date
-    positions = [c.position for c in columns[:8] if c.date == date]
-    values = np.array([[to_float(row[p], decimal) for p in positions] for row in rows[:40]])
-    for start in range(len(positions) - 3):
-        bars = values[np.isfinite(values[:, start : start + 4]).all(axis=1), start : start + 4]
-        highs, lows = bars.max(axis=1), bars.min(axis=1)
+) -> dict[Column, Column]:
+    """Give their fields to four neighbouring columns that behave as open, high, low and close."""
+    date, unheaded = columns[0].date, columns[0].label.startswith("column ")
+    near = [column for column in columns if column.date == date < column.position][:8]
+    rows = rows if unheaded else rows[-100:]
+    values = np.array([[to_float(row[c.position], decimal) for c in near] for row in rows])
+    for start in range(len(near) - 3):
+        bars = values[np.isfinite(values[:, start : start + 4]).all(axis=1), start : start + 4].T
+        is_high, is_low = bars == bars.max(axis=0), bars == bars.min(axis=0)
         for first, high, low, last in permutations(range(4)):
-            if np.sum((bars[:, high] == highs) & (bars[:, low] == lows)) <= 0.9 * len(bars):
+            if np.sum(is_high[high] & is_low[low]) <= 0.9 * bars.shape[1]:
                 continue
-            usual = (first, high, low, last) == (0, 1, 2, 3) and positions[start] > date
-            if usual and columns[start].label == f"column {positions[start] + 1}" and start <= 1:
-                return dict(zip(positions[start:], _BAR, strict=False))
-            if _carry_on(bars[:, first], bars[:, last], highs, lows):
+            if not (unheaded and (start, first, high, low) == (0, 0, 1, 2)):
+                if not _carry_on(*bars[[first, high, low, last]]):
+                    continue
                 days = pd.Series([row[date] for row in rows])
                 stamps = next(iter(readings(days, days[0], date_format)[0].values()))
                 if stamps.diff().median() < pd.Timedelta(0):
                     first, last = last, first
-                places = (positions[start + place] for place in (first, high, low, last))
-                return dict(zip(places, _BAR, strict=True))
+            bar = zip((near[start + n] for n in (first, high, low, last)), _BAR, strict=True)
+            return {c: c._replace(field=f, label=f if unheaded else c.label) for c, f in bar}
     return {}
 
 
-def _carry_on(first: np.ndarray, last: np.ndarray, highs: np.ndarray, lows: np.ndarray) -> bool:
+def _carry_on(first: np.ndarray, high: np.ndarray, low: np.ndarray, last: np.ndarray) -> bool:
     """A bar opens where the one before closed; an asset stays nearest to its own last price."""
-    if len(first) < 2 or np.median(2 * lows - highs) <= 0:
+    if len(first) < 2 or np.median(2 * low - high) <= 0:
         return False
-    move = np.median(np.abs(np.diff(first)))
-    gap = np.median(np.abs(first[1:] - last[:-1]))
-    gap_reversed = np.median(np.abs(last[1:] - first[:-1]))
-    return gap < min(0.8 * move, gap_reversed) and np.median(highs - lows) < 6 * move
+    steps = [np.diff(first), first[1:] - last[:-1], last[1:] - first[:-1]]
+    move, gap, gap_if_reversed = np.median(np.abs(steps), axis=1)
+    share = min(0.8, len(first) / 20)  # a few rows must show it more plainly
+    return gap < min(share * move, gap_if_reversed) and np.median(high - low) < 6 * move

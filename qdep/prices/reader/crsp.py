@@ -27,27 +27,22 @@ def stated_beside(picked: list[Column], columns: list[Column]) -> list[Column]:
 
 
 def adjust(prices: pd.DataFrame, stated: dict[str, pd.DataFrame], notes: list[str]) -> pd.DataFrame:
+    """Scale earlier prices so that they follow the returns or factors stated."""
     if (prices <= 0).any(axis=None):
         notes.append("negative prices read as midpoints, and 0 as missing")
         prices = prices.abs().mask(prices == 0)
     for label, values in stated.items():
         if label.lower() in _FACTORS:
-            factors = values.where(values > 0).ffill().bfill().fillna(1)
-        else:
-            jumps = _jumps(prices, values.where(values > -1))
-            if ((jumps - 1).abs() > 0.02).sum().sum() > 5 + jumps.count().sum() / 2:
-                notes.append(f"prices left as written, as {label} does not describe them")
-                continue
+            notes.append(f"prices divided by {label}")
+            return prices / values.where(values > 0).ffill().bfill().fillna(1)
+        days = prices.index.to_julian_date().to_series(prices.index)
+        priced_on = prices.notna().mul(days, axis=0).where(prices.notna())
+        # After absent rows, the stated return is that of the last period alone.
+        adjacent = priced_on - priced_on.ffill().shift() <= 1.5 * days.diff().median() + 7
+        jumps = prices / prices.ffill().shift() / (1 + values.where(adjacent & (values > -1)))
+        if ((jumps - 1).abs() > 0.02).sum().sum() <= 5 + jumps.count().sum() / 2:
+            notes.append(f"prices adjusted to follow {label}")
             later = jumps.where((jumps - 1).abs() > _ROUNDING, 1).shift(-1, fill_value=1)
-            factors = 1 / later[::-1].cumprod()[::-1]
-        notes.append(f"prices adjusted to follow {label}")
-        prices = prices / factors
+            return prices * later[::-1].cumprod()[::-1]
+        notes.append(f"prices left as written, as {label} does not describe them")
     return prices
-
-
-def _jumps(prices: pd.DataFrame, returns: pd.DataFrame) -> pd.DataFrame:
-    """The part of each move that the stated return lacks, where it spans the same period."""
-    days = prices.index.to_julian_date().to_series(prices.index)
-    priced_on = prices.notna().mul(days, axis=0).where(prices.notna())
-    adjacent = priced_on - priced_on.ffill().shift() <= 1.5 * days.diff().median() + 7
-    return (prices / prices.ffill().shift() / (1 + returns)).where(adjacent)

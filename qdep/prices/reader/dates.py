@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,8 @@ _DIGITS = re.compile("|".join(f"({pattern})" for pattern in _DIGIT_FORMATS))
 # The orders in which the parts of a day may come, in strptime's letters.
 _ORDERS = "Ymd dmY mdY dmy mdy ymd Ybd dbY bdY dby bdy Ym mY Yb bY by"
 _SHAPES = str.maketrans("dmy", "nnn")  # each is a number of one or two digits
-_PART = re.compile(r"\d+|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec")
+_NAME = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
+_PART = re.compile(rf"(?P<Y>{_YEAR})(?!\d)|(?P<n>\d\d?)(?!\d)|(?P<b>{_NAME})|(?P<other>\d+)")
 _BETWEEN_PARTS = re.compile(r"(?:[-/., M年月日년월일]| de )*")
 CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
 _OFFSET = r" ?(?:(?:UTC|GMT)?[+-]\d\d(?::?\d\d)?|Z|UTC|GMT)$"
@@ -54,6 +56,7 @@ def check_format(date_format: str | None) -> None:
     raise ValueError(f"{option('date_format')} must be {kinds}, got {date_format!r}")
 
 
+@lru_cache(maxsize=4096)
 def possible_formats(cell: str, date_format: str | None = None) -> list[str]:
     """Return the formats that the day in a cell may have, judged by its shape."""
     if date_format in _COUNTS:
@@ -67,24 +70,14 @@ def possible_formats(cell: str, date_format: str | None = None) -> list[str]:
     stamp = _STAMP.fullmatch(english_months(cell)) if len(cell) < 64 else None
     if stamp is None:
         return []
-    day = stamp["day"]
-    if digits := _DIGITS.fullmatch(day):
+    if digits := _DIGITS.fullmatch(day := stamp["day"]):
         return [list(_DIGIT_FORMATS.values())[digits.groups().index(day)]]
-    before, *after = _PART.split(day)
+    before, *after = re.split(rf"\d+|{_NAME}", day)
     if before or not all(map(_BETWEEN_PARTS.fullmatch, after)) or day.count(",") > 1:
         return []
-    shape = "".join(map(_shape_of, _PART.findall(day)))
-    return [
-        "".join(f"%{code}{mark}" for code, mark in zip(order, after, strict=True))
-        for order in _ORDERS.split()
-        if order.translate(_SHAPES) == shape
-    ]
-
-
-def _shape_of(part: str) -> str:
-    if part.isalpha():
-        return "b"
-    return "n" if len(part) <= 2 else "Y" if re.fullmatch(_YEAR, part) else "?"
+    shape = "".join(str(part.lastgroup) for part in _PART.finditer(day))
+    orders = [order for order in _ORDERS.split() if order.translate(_SHAPES) == shape]
+    return ["".join(map("%{}{}".format, order, after)) for order in orders]
 
 
 def readings(
@@ -126,12 +119,9 @@ def _map_distinct(cells: pd.Series, function: Callable[[str], object]) -> pd.Ser
     return pd.Series([function(cell) for cell in distinct]).take(positions).set_axis(cells.index)
 
 
-def _offset_of(ending: str) -> pd.Timedelta | None:
-    offset = re.search(r"(?:([+-])(\d\d):?(\d\d)?|Z|UTC|GMT) *$", ending)
-    if offset is None:
-        return None
-    size = pd.Timedelta(hours=int(offset[2] or 0), minutes=int(offset[3] or 0))
-    return -size if offset[1] == "-" else size
+def _offset_of(ending: str) -> timedelta | None:
+    offset = re.search(r"([+-]([01]\d|2[0-3]):?([0-5]\d)?|Z|UTC|GMT) *$", ending)
+    return pd.Timestamp(f"2000-01-01 00:00 {offset[1]}").utcoffset() if offset else None
 
 
 def _from_count(cells: pd.Series, kind: str, excel_origin: str, *, guessed: bool) -> pd.Series:
@@ -156,10 +146,9 @@ def _from_count(cells: pd.Series, kind: str, excel_origin: str, *, guessed: bool
 def _parse(cells: pd.Series, day: str, gap: str | None) -> pd.Series:
     """Parse one spelling of the day. Writers drop zero seconds or midnight, so the clock varies."""
     day = day.removesuffix("%z").rstrip()
-    formats = [day]
-    if "%H" not in day and "%I" not in day:
-        timed = [f"{day}{gap or ' '}{clock}" for clock in _CLOCKS.split("|")]
-        formats = [*timed, day] if gap else [day, *timed]
+    clocks = [] if "%H" in day or "%I" in day else _CLOCKS.split("|")
+    timed = [f"{day}{gap or ' '}{clock}" for clock in clocks]
+    formats = [*timed, day] if gap else [day, *timed]
 
     stamps = _strptime(cells, formats[0])
     left = cells[stamps.isna()].dropna().map(tidy)
@@ -182,7 +171,7 @@ def _strptime(cells: pd.Series, spelling: str) -> pd.Series:
         for start in range(0, len(cells), _BLOCK)
     ).astype("datetime64[us]")
     # strptime would take 2020113 for a whole date, and October, as the number 2020.1, for January.
-    if spelling in _DIGIT_FORMATS.values() or spelling == "%Y.%m":
+    if spelling in (*_DIGIT_FORMATS.values(), "%Y.%m"):
         return stamps.where(cells.str.len() == len(_EXAMPLE.strftime(spelling)))
     return stamps
 
@@ -197,18 +186,15 @@ def settle_format(options: Mapping[str, pd.Series], cells: pd.Series) -> str:
     # 15/01/20 also reads year first, but then the year changes with every row.
     if len(fitting) > 1:
         years = {day: stamps.dt.year.nunique() for day, stamps in fitting.items()}
-        fewest = min(years.values())
-        fitting = {d: s for d, s in fitting.items() if years[d] == fewest or d[:2] != "%y"}
+        fitting = {d: fitting[d] for d in years if years[d] == min(years.values()) or d[:2] != "%y"}
 
     (day, stamps), *others = fitting.items()
-    for other_day, other_stamps in others:
-        if not stamps.equals(other_stamps):
-            line = (stamps != other_stamps).idxmax()
-            raise ValueError(
-                f"line {line}: {cells[line]!r} may be {stamps[line]:%Y-%m-%d} or "
-                f"{other_stamps[line]:%Y-%m-%d}, and no other date tells; "
-                f"pass {option('date_format', day)} or {option('date_format', other_day)}"
-            )
+    for rival, other in others:
+        if not stamps.equals(other):
+            line = (stamps != other).idxmax()
+            fault = f"{cells[line]!r} may be {stamps[line]:%Y-%m-%d} or {other[line]:%Y-%m-%d}"
+            remedy = f"pass {option('date_format', day)} or {option('date_format', rival)}"
+            raise ValueError(f"line {line}: {fault}, and no other date tells; {remedy}")
     if "%y" in day and (leaps := stamps.dt.year.diff().abs() > 50).any():
         raise ValueError(f"line {leaps.idxmax()}: two-digit years span a century; save four digits")
     return day

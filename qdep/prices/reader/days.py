@@ -15,10 +15,10 @@ def to_index(
     days = _as_days(stamps, utc=epoch or (offsets is not None and not offsets.to_numpy().any()))
     days = _without_strays(stamps, local.index) if days is None else days
     if days is not None:
-        if not days.equals(stamps):
-            notes.append("one stamp a day: time of day dropped")
         if (days > stamps).any():
-            notes.append("late stamps taken as the next day's midnight")
+            notes.append("one stamp a day: late ones taken as the next day's midnight")
+        elif not days.equals(stamps):
+            notes.append("one stamp a day: time of day dropped")
         stamps = days
     elif offsets is not None:
         stamps = (stamps - offsets.to_numpy()).tz_localize("UTC")
@@ -75,6 +75,5 @@ def _without_strays(stamps: pd.DatetimeIndex, lines: pd.Index) -> pd.DatetimeInd
     early = days.isin(days[~stray]) & (stamps - days >= _SHORTEST_DAY)
     days = days.where(~early, stamps.ceil("D"))
     if (clashes := stray & days.isin(days[~stray])).any():
-        line = lines[clashes.argmax()]
-        raise ValueError(f"line {line}: a second time on one date of a daily file; delete the line")
+        raise ValueError(f"line {lines[clashes][0]}: a second time on a date; delete the line")
     return days if days.nunique() == stamps.nunique() else None

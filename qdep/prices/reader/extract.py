@@ -73,9 +73,8 @@ class PriceFile:
         if not layout.wide and prices.columns.has_duplicates:
             prices.columns = [" ".join(origin) for origin in origins]
 
-        labels = dict(enumerate(layout.header)) | {
-            c.position: c.label for c in layout.columns[::-1]
-        }
+        labels = dict(enumerate(layout.header))
+        labels |= {column.position: column.label for column in reversed(layout.columns)}
         used = {ticker, *tables, *layout.clocks.values(), *(c.position for c in columns + stated)}
         return FileReport(
             path=self.path,

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from qdep.checks import QdepWarning, warn
+from qdep.prices.reader.dates import check_format
 from qdep.prices.reader.extract import PriceFile
 from qdep.prices.reader.layout import Layout, NoTableError
 from qdep.prices.reader.report import FileReport
@@ -163,6 +164,9 @@ def _as_names(columns: str | Sequence[str] | None) -> list[str]:
 def _read(paths: Sequence[object], names: list[str], options: Options) -> list[FileReport]:
     if not paths:
         raise TypeError("paths must name at least one file, got none")
+    if options.decimal not in (None, ".", ","):
+        raise ValueError(f'{option("decimal")} must be "." or ",", got {options.decimal!r}')
+    check_format(options.date_format)
     files = [_open(path, options) for path in paths]
     if options.sheet is not None and all(file.layout.sheet.name is None for file in files):
         raise ValueError(f"{paths[0]}: has no sheets; leave out {option('sheet', options.sheet)}")

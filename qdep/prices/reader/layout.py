@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import groupby, islice
 
 from qdep.prices.reader import columns as meaning
 from qdep.prices.reader.columns import Cells, Column, are_fields
@@ -44,12 +44,8 @@ class Layout:
             raise ValueError("has the year and the month in two columns; save them as one date")
         clock = meaning.clock_column(header, cells, date)
         self.ticker = meaning.ticker_column(header, cells, date, clock)
-        positions = [
-            p
-            for p, label in enumerate(header)
-            if p not in (date, clock, self.ticker)
-            and not meaning.is_bookkeeping(label, cells[p], before_date=p < date)
-        ]
+        others = [p for p in range(len(header)) if p not in (date, clock, self.ticker)]
+        positions = [p for p in others if meaning.may_be_prices(header[p], cells[p], p < date)]
         if not positions:
             raise NoTableError("has dates but no prices")
         numbers = [cell for position in positions for cell in cells[position]]
@@ -57,7 +53,7 @@ class Layout:
         dates = [date] * len(positions)
         if self.ticker is None:
             dates = meaning.dates_of(positions, header, cells, date)
-        self.clocks = {d: meaning.clock_column(header, cells, d) for d in (date, *dates)}
+        self.clocks = {d: meaning.clock_column(header, cells, d) for d in sorted({date, *dates})}
         titles = {line: row for line, row in above.items() if line not in header_lines}
         columns = [
             Column(p, header[p] or f"column {p + 1}", d, field_of(header[p]), assets[p] or stem)
@@ -85,10 +81,7 @@ class Layout:
             bars = meaning.find_bars(columns, self.sample, self.decimal or ".", self.date_format)
             if not bars and self.ticker is None:
                 return assets
-            for place, column in enumerate(columns):
-                if field := bars.get(column.position):
-                    label = self.header[column.position] or field
-                    columns[place] = column._replace(field=field, label=label)
+            columns = [bars.get(column, column) for column in columns]
         if len(self.clocks) == 1:
             return columns
         # Bars side by side are named by the title above each.
@@ -145,7 +138,8 @@ def _date_column(rows: Rows, date_format: str | None) -> int:
     data = [row for row in rows.values() if any(map(_is_value, row))][:100]
     ranks = {}
     for position, column in enumerate(zip(*rows.values(), strict=True)):
-        heading = next((f for f in map(field_of, column[:100]) if f in DATE_FIELDS), None)
+        labels = (cell for cell in column[:100] if not cell[-1:].isdigit())
+        heading = next((f for f in map(field_of, labels) if f in DATE_FIELDS), None)
         cells = [row[position] for row in data] or column
         # Any number fits a stated epoch, so prefer the column that has its shape.
         stated = date_format in possible_formats(cells[0])
@@ -160,21 +154,15 @@ def _date_column(rows: Rows, date_format: str | None) -> int:
             ranks[position] = (finer, headed, stated, is_word(dates[-1]), -position)
     if not ranks:
         line = next((line for line, row in rows.items() if any(map(is_number, row))), max(rows))
-        raise NoTableError(
-            f"has no rows of a date and a price (line {line} starts {rows[line][0][:40]!r}); "
-            f"if dates are spelled unusually, pass {option('date_format')}"
-        )
+        fault = f"has no rows of a date and a price (line {line} starts {rows[line][0][:40]!r})"
+        raise NoTableError(f"{fault}; if dates are spelled unusually, pass {option('date_format')}")
     return max(ranks, key=ranks.__getitem__)
 
 
 def _first_data_line(rows: Rows, dated: Rows, date: int) -> int:
     """Return the first line of the first run of dated rows that holds a number."""
-    start = None
-    for line, row in rows.items():
-        start = (start or line) if line in dated else None
-        if start and _has_number(row, date):
-            break
-    return start or min(dated)
+    runs = [list(run) for is_dated, run in groupby(rows, dated.__contains__) if is_dated]
+    return next((run for run in runs if any(_has_number(rows[n], date) for n in run)), runs[0])[0]
 
 
 def _has_number(row: list[str], date: int) -> bool:
@@ -244,12 +232,9 @@ def _field_and_ticker_rows(above: Rows, date: int) -> tuple[list[str], list[str]
         told = closed or len(set(fields)) < len(fields) or field_of(row[0]) == "ticker"
         if told and are_fields(fields):
             # A column that the user added has its name above and nothing below.
-            pairs = [
-                (fields[p], tickers[p]) if lower[p] else (upper[p], tickers[0])
-                for p in range(len(upper))
-            ]
-            margin = [""] * (date + 1)
-            return margin + [field for field, _ in pairs], margin + [name for _, name in pairs]
+            labels = [fields[p] if lower[p] else upper[p] for p in range(len(upper))]
+            names = [tickers[p] if lower[p] else tickers[0] for p in range(len(upper))]
+            return [""] * (date + 1) + labels, [""] * (date + 1) + names
     return None
 
 

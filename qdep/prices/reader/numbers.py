@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import SupportsFloat
 
 import numpy as np
@@ -32,6 +33,7 @@ def _bare(cell: str) -> str:
     return f"-{bare[1:-1]}" if bare.startswith("(") and bare.endswith(")") else bare
 
 
+@lru_cache(maxsize=4096)
 def _marks_that_fit(cell: str) -> str:
     bare = _bare(cell)
     return "".join(decimal for decimal, number in _NUMBER.items() if number.fullmatch(bare))
@@ -73,12 +75,9 @@ def decide_decimal(columns: list[pd.Series]) -> str:
 
 def stated_missing_codes(notes: Iterable[str]) -> list[str]:
     """Return the codes in a note such as "Missing data are indicated by -99.99 or -999"."""
-    codes = []
-    for note in notes:
-        if statement := re.search(r"missing.*?(?:[:=]|\bby\b|\bas\b)(.*)", note, re.I):
-            # Any other number here is as likely a count of the missing values.
-            codes += re.findall(r"-\d+(?:[.,]\d+)?|\b9{3,}(?:[.,]9+)?\b|\b[A-Z]+\b", statement[1])
-    return codes
+    statements = re.findall(r"missing.*?(?:[:=]|\bby\b|\bas\b)(.*)", "\n".join(notes), re.I)
+    # Any other number here is as likely a count of the missing values.
+    return re.findall(r"-\d+(?:[.,]\d+)?|\b9{3,}(?:[.,]9+)?\b|\b[A-Z]+\b", " ".join(statements))
 
 
 def to_float(cell: object, decimal: str, codes: Collection[str] = ()) -> float:
@@ -110,5 +109,4 @@ def parse_numbers(cells: pd.Series, decimal: str, codes: Collection[str]) -> pd.
         elif cell == UNSAVED:
             fault = "the formulas have no saved values; open the workbook in Excel and save it"
         raise ValueError(f"line {stray.idxmax()}, column {cells.name!r}: {fault}")
-    coded = [to_float(code, decimal) for code in codes]
-    return values.mask(values.isin(coded)) if coded else values
+    return values.mask(values.isin([to_float(c, decimal) for c in codes])) if codes else values

@@ -3,16 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from qdep.wording import counted, label_text, listing
 
 _MOVES_SHOWN = 3
-_STATISTICS = (
-    *("field", "values", "first", "last", "missing", "longest_gap", "gap_ends"),
-    *("not_positive", "zero_returns", "largest_move", "move_date"),
-)
+_COVERAGE = ("field", "values", "first", "last", "missing", "longest_gap", "gap_ends")
+_STATISTICS = (*_COVERAGE, "not_positive", "zero_returns", "largest_move", "move_date")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -49,13 +46,18 @@ class FileReport:
     notes: tuple[str, ...]
 
     def headline(self) -> str:
-        """Return one line that says what was read and what was skipped."""
+        """Say in one line what was read, and what was left out or changed.
+
+        Returns
+        -------
+        str
+        """
         if self.prices.empty:
             return f"{self.path}: nothing picked"
         read = listing(self.prices.columns)
         if self.layout != "wide":
             read += f" from {listing(dict.fromkeys(field for _, field in self.origins))}"
-        first, last = map(_stamp, self.prices.index[[0, -1]])
+        first, last = map(label_text, self.prices.index[[0, -1]])
         rows = f"{self.path}: {read}; {counted(len(self.prices), 'row')}, {first} to {last}"
         left_out = [f"left out {listing(self.unused)}"] if self.unused else []
         return "; ".join([rows, *left_out, *self.notes])
@@ -72,32 +74,34 @@ class FileReport:
             the share of ``zero_returns``; and the ``largest_move``, as a simple return from a
             positive price, with its ``move_date``.
         """
-        rows = [
-            {"field": field, **_describe(prices)}
-            for (_, field), (_, prices) in zip(self.origins, self.prices.items(), strict=True)
-        ]
+        columns = zip(self.origins, self.prices.items(), strict=True)
+        rows = [{"field": field, **_describe(prices)} for (_, field), (_, prices) in columns]
         return pd.DataFrame(rows, index=self.prices.columns.rename("column"), columns=_STATISTICS)
 
     def summary(self) -> str:
-        """Return the choices, the skipped lines and `to_frame` as text."""
-        choices = [f"{self.layout} layout", f"dates {self.date_format}"]
-        choices += [f"separator {self.separator!r}", f"decimal mark {self.decimal!r}"]
-        if self.sheet is not None:
-            choices.insert(0, f"sheet {self.sheet!r}")
-        lines = [self.headline(), "Read as: " + ", ".join(choices)]
+        """Give the headline, the choices, `to_frame` and the largest moves as text.
+
+        Returns
+        -------
+        str
+        """
+        sheet = "" if self.sheet is None else f"sheet {self.sheet!r}, "
+        marks = f"separator {self.separator!r}, decimal mark {self.decimal!r}"
+        choices = f"Read as: {sheet}{self.layout} layout, dates {self.date_format}, {marks}"
+        lines = [self.headline(), choices]
         if self.unused:
-            lines.append(f"Columns not read: {listing(self.unused, 20)}")
+            lines.append(f"Columns not read: {', '.join(self.unused)}")
         if self.prices.empty:
             return "\n".join(lines)
 
         table = self.to_frame().drop(columns=["field", "largest_move", "move_date"])
         for column in ("first", "last", "longest_gap", "gap_ends"):
-            table[column] = table[column].map(_stamp)
+            table[column] = table[column].map(label_text).where(table[column].notna())
         table["zero_returns"] = table["zero_returns"].map("{:.1%}".format, na_action="ignore")
         lines += ["", table.to_string(na_rep="-", index_names=False), "", "Largest moves"]
         for name, prices in self.prices.items():
             moves = _largest_moves(prices.dropna()).items()
-            shown = ", ".join(f"{move:+.1%} on {_stamp(date)}" for date, move in moves)
+            shown = ", ".join(f"{move:+.1%} on {label_text(date)}" for date, move in moves)
             lines.append(f"  {name}: {shown or '-'}")
         return "\n".join(lines)
 
@@ -105,27 +109,21 @@ class FileReport:
         return self.summary()
 
 
-def _stamp(time: pd.Timestamp | pd.Timedelta) -> str:
-    return "-" if pd.isna(time) else label_text(time)
-
-
 def _largest_moves(prices: pd.Series) -> pd.Series:
-    before = prices.shift()
-    moves = (prices / before.where(before > 0) - 1).dropna()
+    moves = (prices / prices.where(prices > 0).shift() - 1).dropna()
     return moves[moves.abs().nlargest(_MOVES_SHOWN).index]
 
 
 def _describe(column: pd.Series) -> dict[str, object]:
     prices = column.dropna()
-    facts: dict[str, object] = {"values": len(prices), "missing": 0}
-    facts["not_positive"] = (prices <= 0).sum()
+    facts = {"values": len(prices), "missing": 0, "not_positive": (prices <= 0).sum()}
     if len(prices) > 0:
         first, last = prices.index[[0, -1]]
         facts |= {"first": first, "last": last, "missing": column[first:last].isna().sum()}
     if len(prices) > 1:
         gaps = prices.index.to_series().diff()
         facts |= {"longest_gap": gaps.max(), "gap_ends": gaps.idxmax()}
-        facts["zero_returns"] = np.mean(np.diff(prices) == 0)
+        facts["zero_returns"] = (prices.diff().iloc[1:] == 0).mean()
     for date, move in _largest_moves(prices).head(1).items():
         facts |= {"largest_move": move, "move_date": date}
     return facts

@@ -19,6 +19,7 @@ from qdep.wording import counted, label_text, option
 # Older pandas misses the last bit of a long decimal unless asked not to.
 _ROUNDS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 _PRECISION = {"float_precision": "round_trip"} if _ROUNDS else {}
+_TOO_LONG = "has more cells than the header; quote numbers that contain the separator"
 _ISO_STAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?")
 _EPOCH_STAMP = re.compile(r"1[0-8]\d{8}(\d{3}){0,2}")
 
@@ -70,17 +71,15 @@ def read_cells(layout: Layout, values: list[int], ticker: int | None) -> pd.Data
             )
     except pd.errors.ParserError as error:
         _check_quotes(layout)
-        long_row = re.search(r"in line (\d+)", str(error))
-        if long_row is None:
+        if (long_row := re.search(r"in line (\d+)", str(error))) is None:
             raise ValueError(f"a quote is left open: {tidy(str(error))}") from None
-        raise _too_many_cells(int(long_row[1]) + start - 1) from None
+        raise ValueError(f"line {int(long_row[1]) + start - 1} {_TOO_LONG}") from None
 
     one_line_each = len(cells) == line_count - start + 1
     cells.index = cells.index + start if one_line_each else _check_quotes(layout)
-    extra = np.zeros(len(cells), dtype=bool)
-    for position in range(len(layout.header), width):
-        extra |= cells[position].to_numpy() != b""
-    return cells[wanted].assign(overflows=extra)
+    beyond = [cells[position].to_numpy() != b"" for position in range(len(layout.header), width)]
+    overflows = pd.Series(np.logical_or.reduce(beyond), cells.index, name="overflows")
+    return pd.concat([cells[wanted], overflows], axis=1)
 
 
 def _check_quotes(layout: Layout) -> list[int]:
@@ -95,10 +94,6 @@ def _check_quotes(layout: Layout) -> list[int]:
     return lines
 
 
-def _too_many_cells(line: int) -> ValueError:
-    return ValueError(f"line {line} has more cells than the header; quote those with a separator")
-
-
 class Table:
     """The rows of the first table that has its dates in column `date`, and their `index`."""
 
@@ -109,16 +104,15 @@ class Table:
         clock = layout.clocks[date]
         own = {date, clock, layout.ticker, "overflows", *self.values}
         cells = cells[[position for position in cells if position in own]]
-        options, offsets = dates.readings(
-            cells[date], layout.cells[date][0], layout.date_format, layout.sheet.excel_origin
-        )
+        first, origin = layout.cells[date][0], layout.sheet.excel_origin
+        options, offsets = dates.readings(cells[date], first, layout.date_format, origin)
         undated = np.logical_and.reduce([option.isna() for option in options.values()])
         if undated.any():
             kept = self._first_table(cells, undated, next(iter(options)))
             cells, options = cells[kept], {day: option[kept] for day, option in options.items()}
             offsets = None if offsets is None else offsets[kept]
         if "overflows" in cells and cells["overflows"].any():
-            raise _too_many_cells(cells["overflows"].idxmax())
+            raise ValueError(f"line {cells['overflows'].idxmax()} {_TOO_LONG}")
 
         self.date_format = dates.settle_format(options, cells[date])
         local = options[self.date_format]
@@ -155,8 +149,8 @@ class Table:
             (line, one), (later, other) = values[slots == slot].drop_duplicates().head(2).items()
             raise ValueError(
                 f"lines {line} and {later} give {names[column]!r} two prices, {one} and {other}, "
-                f"for {label_text(index[row])}; keep one row a time, such as the last tick, or "
-                f"for two assets name the column that tells them apart with {option('columns')}"
+                f"for {label_text(index[row])}; keep one row for each time, such as the last tick, "
+                f"or name the column that tells two assets apart with {option('columns')}"
             )
         if repeats := len(slots) - int(np.count_nonzero(~np.isnan(table))):
             self.notes.append(f"merged {counted(repeats, 'repeated row')}")

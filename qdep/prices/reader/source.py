@@ -3,16 +3,16 @@
 import csv
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NamedTuple
 
 import pandas as pd
 
-from qdep.prices.reader.dates import check_format
+from qdep.libraries import importing
 from qdep.prices.reader.numbers import vote_on_decimal
 from qdep.prices.reader.vocabulary import UNSAVED, fold, tidy
 from qdep.wording import option
@@ -21,21 +21,17 @@ MAX_BYTES = 2**31
 MAX_CELLS = 500_000_000
 SAMPLE_ROWS = 300
 _GZIP_BEST_RATIO = 1100
+_ENCODINGS = ("utf-8", "cp1252", "latin-1")  # prices have too few letters for a statistical guess
+_NO_VALUE = re.compile(rb"f>\s*(<(\w+:)?v ?(/>|></)|</(\w+:)?c>)")  # after a formula, in xlsx
 # zipfile reports a password as a RuntimeError, and openpyxl bad XML as a SyntaxError.
 _DAMAGE = (EOFError, KeyError, OSError, RuntimeError, SyntaxError, zipfile.BadZipFile, zlib.error)
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(NamedTuple):
     date_format: str | None
     decimal: str | None
     sheet: str | int | None
     encoding: str | None
-
-    def __post_init__(self) -> None:
-        if self.decimal not in (None, ".", ","):
-            raise ValueError(f'{option("decimal")} must be "." or ",", got {self.decimal!r}')
-        check_format(self.date_format)
 
 
 class Sheet(NamedTuple):
@@ -58,7 +54,7 @@ def open_sheets(path: Path, options: Options) -> Iterator[Sheet]:
                 yield _parquet_sheet(file)
             else:
                 stream = _gunzip(file) if magic.startswith(b"\x1f\x8b") else file
-                yield Sheet(_read_text(stream, size, options.encoding))
+                yield Sheet(_as_utf8(_blocks(stream, size), options.encoding))
         except _DAMAGE as error:
             raise ValueError(f"cannot be unpacked: {tidy(str(error))}") from error
         except (UnicodeError, LookupError) as error:
@@ -75,18 +71,20 @@ def _check_bytes(size: int) -> None:
         raise ValueError(f"is, or unpacks to, more than the limit of {MAX_BYTES:,} bytes")
 
 
-def _read_text(file: IO[bytes] | gzip.GzipFile, stated_size: int, encoding: str | None) -> bytes:
+def _blocks(file: IO[bytes] | gzip.GzipFile, stated_size: int) -> Iterator[bytes]:
+    size = 0
+    while block := file.read(max(stated_size - size, 2**22)):  # a lone block joins without a copy
+        _check_bytes(size := size + len(block))
+        yield block
+
+
+def _as_utf8(blocks: Iterator[bytes], encoding: str | None) -> bytes:
     from bs4 import UnicodeDammit
 
-    blocks, size = [], 0
-    while block := file.read(max(stated_size - size, 2**22)):  # a lone block joins without a copy
-        blocks.append(block)
-        _check_bytes(size := size + len(block))
-    data, usual = b"".join(blocks), ("utf-8", "cp1252", "latin-1")
     if encoding is None:
-        text = UnicodeDammit(data, user_encodings=usual).unicode_markup
+        text = UnicodeDammit(b"".join(blocks), user_encodings=_ENCODINGS).unicode_markup
     else:
-        text = data.decode(encoding).removeprefix("\N{BYTE ORDER MARK}")
+        text = b"".join(blocks).decode(encoding).removeprefix("\N{BYTE ORDER MARK}")
     if text is None or "\0" in text:
         raise ValueError(f"is binary, or needs {option('encoding')}; save it as UTF-8 CSV or xlsx")
     return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True).encode()
@@ -113,41 +111,35 @@ def _zip_sheets(file: IO[bytes], options: Options) -> Iterator[Sheet]:
     archive = zipfile.ZipFile(file)
     _check_bytes(sum(member.file_size for member in archive.infolist()))
     if "xl/workbook.xml" in archive.namelist():
-        yield from _workbook_sheets(file, options)
+        parts = (archive.read(name) for name in archive.namelist() if "/worksheets/" in name)
+        yield from _workbook_sheets(file, options, unsaved=any(map(_NO_VALUE.search, parts)))
         return
-    names = [
-        name
-        for name in archive.namelist()
-        if Path(name).suffix.lower() in ("", ".csv", ".tsv", ".txt")
-        and not (name.endswith("/") or Path(name).name.startswith("."))  # macOS adds dot files
-    ]
+    # Folders are listed too, and macOS adds files whose names start with a dot.
+    files = [n for n in archive.namelist() if not (n.endswith("/") or Path(n).name.startswith("."))]
+    names = [name for name in files if Path(name).suffix.lower() in ("", ".csv", ".tsv", ".txt")]
     for name in _chosen(names, options.sheet):
-        yield Sheet(_read_text(archive.open(name), 0, options.encoding), name)
+        yield Sheet(_as_utf8(_blocks(archive.open(name), 0), options.encoding), name)
 
 
-def _workbook_sheets(file: IO[bytes], options: Options) -> Iterator[Sheet]:
-    from openpyxl import load_workbook
-
+def _workbook_sheets(file: IO[bytes], options: Options, *, unsaved: bool) -> Iterator[Sheet]:
+    with importing():
+        from openpyxl import load_workbook
     workbook = load_workbook(file, read_only=True, data_only=True)
     for name in _chosen([worksheet.title for worksheet in workbook.worksheets], options.sheet):
         workbook[name].reset_dimensions()  # exporters often state a wrong size
-        cells = list(workbook[name].rows)
-        rows = [[cell.value for cell in row] for row in cells]
-        # A formula that was never calculated looks like a formatted blank, until it is read again.
-        blanks = [c for row in cells for c in row if c.value is None and c.data_type == "n"]
-        if stored := [(cell.row - 1, cell.column - 1) for cell in blanks if hasattr(cell, "row")]:
-            sheet = load_workbook(file, read_only=True)[name]
-            formulas = list(sheet.iter_rows(1, len(rows), 1, max(map(len, rows)), values_only=True))
-            for row, column in stored:
-                rows[row][column] = formulas[row][column] and UNSAVED
+        rows = [list(row) for row in workbook[name].values]
+        if unsaved:  # such a formula reads as a blank, unless formulas are read in place of values
+            (formulas := load_workbook(file, read_only=True)[name]).reset_dimensions()
+            for row, cells, typed in zip(rows, workbook[name].rows, formulas.values, strict=True):
+                for place, cell in enumerate(cells):
+                    if cell.value is None and cell.data_type == "n" and typed[place]:
+                        row[place] = UNSAVED
         # Numbers are written the way the sheet's text cells are, so that one mark reads both.
         words = (tidy(cell) for row in rows for cell in row if isinstance(cell, str))
         mark = options.decimal or vote_on_decimal(words)
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(
-            [str(c).replace(".", mark or ".") if isinstance(c, float) else c for c in row]
-            for row in rows
-        )
+        point, text = mark or ".", io.StringIO()
+        spelled = ([str(c).replace(".", point) if type(c) is float else c for c in r] for r in rows)
+        csv.writer(text, lineterminator="\n").writerows(spelled)
         yield Sheet(text.getvalue().encode(), name, mark, str(workbook.epoch))
 
 

@@ -84,14 +84,9 @@ _MONTHS = _meanings(
     }
 )
 
-MISSING = frozenset(
-    spelling
-    for code in (
-        *("", ".", "..", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "#N/A N/A"),
-        *("NA", "N/A", "#N/A", "#NV", "n.a.", "<NA>", "NaN", "ND", "N/D", "Null", "None"),
-    )
-    for spelling in (code, code.lower(), code.upper())
-)
+_BLANKS = ("", ".", "..", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "#N/A N/A")
+_ABSENT = ("NA", "N/A", "#N/A", "#NV", "n.a.", "<NA>", "NaN", "ND", "N/D", "Null", "None")
+MISSING = {case(code) for code in _BLANKS + _ABSENT for case in (str, str.lower, str.upper)}
 UNSAVED = "formula without a saved value"
 # What vendors put beside bars, and nobody would take for an asset.
 ASIDES = re.compile(r"(?i)dividends?|stock splits|capital gains|vwap|open ?int.*|column \d+|\W+")
