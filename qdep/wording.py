@@ -1,6 +1,7 @@
 """Small pieces of English for summaries and messages."""
 
 import json
+import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -9,12 +10,14 @@ from typing import Any
 
 import pandas as pd
 
+# Control characters, line separators, and the marks that reverse the direction of text.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _flags: ContextVar[Mapping[str, str] | None] = ContextVar("flags", default=None)
 
 
 @contextmanager
-def command_line(flags: Mapping[str, str]) -> Iterator[None]:
-    """Word messages for a command, given its flag for each Python option."""
+def command_line(flags: Mapping[str, str] | None) -> Iterator[None]:
+    """Word messages for a command, given its flag for each Python option; None is for Python."""
     token = _flags.set(flags)
     try:
         yield
@@ -47,6 +50,11 @@ def _literal(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_literal, value))}]"
     return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else str(value)
+
+
+def escaped(text: str) -> str:
+    """The text with escapes for the characters that would act on a terminal, not show on it."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def counted(count: int, noun: str) -> str:

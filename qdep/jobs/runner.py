@@ -21,6 +21,7 @@ MAX_CORE_HOURS = 48
 _THREAD_WORTHY_SECONDS = 1e-3
 # A kernel in the calling thread holds up Ctrl-C, so the caller joins in only below this.
 _BRIEF_SECONDS = 0.2
+_MOST_THREADS = 512
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,7 @@ class Runner:
         return self.executor is None and (short or self is SERIAL)
 
     def _threads(self, seconds: float) -> int:
-        return self.workers or threads.usable_cores(seconds)
+        return min(self.workers or threads.usable_cores(seconds), _MOST_THREADS)
 
     def _with_progress(
         self, done: Generator[Outcome, None, None], total: int

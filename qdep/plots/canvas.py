@@ -1,6 +1,5 @@
 """The look that all figures share, and where they are drawn."""
 
-from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -8,6 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure, SubFigure
+
+from qdep.wording import escaped
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -74,8 +75,8 @@ def panels(ax: Any, size: tuple[float, float], **grid: Any) -> list[Axes]:
 
 
 def plain(label: Any) -> str:
-    """A label that matplotlib will not read as mathematics."""
-    return str(label).replace("$", r"\$")
+    """A label that matplotlib will not read as mathematics, without control characters."""
+    return "\n".join(map(escaped, str(label).split("\n"))).replace("$", r"\$")
 
 
 def tick(label: Any) -> str:
@@ -103,9 +104,3 @@ def caption(ax: Axes, title: str = "", *, columns: int = 3) -> None:
 def blank_figure() -> Figure:
     """A figure that needs no display and no pyplot, and takes the size of the plot on it."""
     return _UnsizedFigure()
-
-
-def require_format(path: Path) -> None:
-    kind, known = path.suffix[1:].lower(), blank_figure().canvas.get_supported_filetypes()
-    if kind not in known:
-        raise ValueError(f"{path}: a figure's name must end in .png, .pdf, .svg or the like")

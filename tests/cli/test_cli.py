@@ -8,19 +8,12 @@ from matplotlib.figure import Figure
 
 import qdep as qd
 from qdep.cli import main
-from tests.support import ROOT, close, daily, noise
+from qdep.cli.commands import COMMANDS
+from qdep.studies.matrices import mean_pairwise, pairwise
+from tests.support import ROOT, close
 
 FILES = [str(ROOT / "data" / name) for name in ("ecb_euro_rates.csv", "wti.csv")]
 QUICK = ["--resamples", "39"]
-
-
-@pytest.fixture
-def prices(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    values = np.exp(noise(400).cumsum(axis=1) / 100)
-    frame = pd.DataFrame(values.T, daily(range(400)).index.rename("Date"), ["=1+1", "@x"])
-    frame.to_csv("p.csv")
-    return frame
 
 
 def test_the_main_job(tmp_path, capsys):
@@ -48,6 +41,8 @@ def test_the_main_job(tmp_path, capsys):
         ["lags", "--columns", "@x", *QUICK],
         ["matrix"],
         ["matrix", "--test", "--adjust", "holm", *QUICK],
+        ["matrix", "--window", "100", "--step", "20", "--measure", "xi"],
+        ["screen", "--lag", "2", *QUICK],
         ["inspect"],
     ],
     ids=" ".join,
@@ -86,8 +81,19 @@ def test_returns_as_input_and_the_default_seed(prices, capsys):
         (["rolling", "p.csv", "--csv", "p.csv"], "one of the input files"),
         (["rolling", "p.csv", "--csv", "no/out.csv"], "no folder"),
         (["rolling", "p.csv", "--plot", "out.xyz"], "must end in .png"),
-        (["test", "p.csv", "--block-size", "5"], "--block-size would be ignored by --null 'shift'"),
-        (["matrix", "p.csv", "--null", "iid"], "without --test"),
+        (["test", "p.csv", "--block-size", "5"], "--block-size would be ignored by --null shift"),
+        (["matrix", "p.csv", "--null", "iid"], "--null would be ignored without --test"),
+        (["matrix", "p.csv", "--seed", "1"], "--seed would be ignored without --test"),
+        (["matrix", "p.csv", "--step", "5"], "--step would be ignored without --window"),
+        (["matrix", "p.csv", "--window", "99", "--test"], "--window would be ignored with --test"),
+        (["test", "p.csv", "--input", "returns", "--max-gap", "9D"], "--max-gap would be ignored"),
+        (["test", "p.csv", "--seed", "-1"], "--seed must be a non-negative integer"),
+        (["test", "p.csv", "--resamples", "0"], "--resamples must be at least 1"),
+        (["test", "date_format.csv"], "date_format.csv"),
+        (["test", "p.csv", "--columns", "n_resamples", "step=1"], "'n_resamples'"),
+        (["test", "p.csv", "--control", "none"], "--control none is not among the series"),
+        (["test", "p.csv", "--columns", "=1+1", "@x", "--control", "@x"], "a control is @x itself"),
+        (["screen", "p.csv", "--target", "none"], "--target none is not among the series"),
     ],
 )
 def test_errors_are_one_line(arguments, message, prices, capsys):
@@ -105,10 +111,86 @@ def test_usage_errors_are_one_line(capsys):
 def test_a_failed_write_leaves_earlier_files_alone(prices, tmp_path, monkeypatch):
     def fill_the_disk(self, path, **_):
         path.write_text("half")
-        raise OSError("No space left on device")
+        if self.axes:  # the small trial before the work still fits
+            raise OSError("No space left on device")
 
     monkeypatch.setattr(Figure, "savefig", fill_the_disk)
     (tmp_path / "out.csv").write_text("earlier")
     assert main(["test", "p.csv", "--csv", "out.csv", "--plot", "out.png"]) == 1
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out.csv", "p.csv"]
     assert (tmp_path / "out.csv").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("number", [10**18, -(10**18), 2**63 - 1, 10**30, 10**400], ids=range(5))
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "rolling --window {}",
+        "rolling --step {}",
+        "rolling --window expanding --min-periods {}",
+        "rolling --window={}D",
+        "test --lag {}",
+        "test --resamples {}",
+        "test --period {}",
+        "test --null stationary --block-size {}",
+        "response --bins {}",
+        "lags --lags 0 {}",
+        "lags --lags {0} {0}",
+        "screen --lag {}",
+        "matrix --window {}",
+    ],
+)
+def test_huge_integers_give_one_line(arguments, number, prices, capsys):
+    command, *options = arguments.format(number).split()
+    try:
+        status = main([command, "p.csv", *options])
+    except SystemExit as exit:
+        status = exit.code
+    (line,) = capsys.readouterr().err.splitlines()
+    assert status in (1, 2)
+    assert line.startswith("qdep: error: ")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_is_plain_ascii_and_offers_dates_and_an_encoding(command, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([command, "--help"])
+    words = capsys.readouterr().out
+    assert words.isascii()
+    assert all(flag in words for flag in ("--from", "--to", "--encoding"))
+
+
+@pytest.mark.parametrize("columns", [[], ["--columns", "a", "b"]])
+def test_controls_are_read_beside_the_series(columns, market, run_json):
+    r = qd.returns(market)
+    expected = qd.independence_test(r.a, r.b, control=[r.M, "past"], rng=0)
+    document = run_json("test", "m.csv", *columns, "--control", "m", "past")
+    assert [document["statistic"], document["pvalue"]] == close(
+        [expected.statistic, expected.pvalue]
+    )
+    matrix = run_json("matrix", "m.csv", *columns, "--control", "M")
+    assert matrix["table"][0]["b"] == close(pairwise(r[["a", "b"]], control=r.M).loc["a", "b"])
+    assert "controlling for M" in matrix["summary"]
+
+
+def test_screen_takes_the_last_series_or_the_one_named_as_its_target(market, run_json):
+    r = qd.returns(market)
+    for arguments, features, target in (
+        ([], ["M", "a"], "b"),
+        (["--target", "m"], ["a", "b"], "M"),
+        (["--columns", "b", "--target", "a"], ["b"], "a"),
+    ):
+        expected = qd.screen(r[features], r[target], n_resamples=39, rng=0).to_frame()
+        table = pd.DataFrame(run_json("screen", "m.csv", *arguments, *QUICK)["table"])
+        assert list(table["feature"]) == list(expected.index)
+        assert list(table["statistic"]) == close(list(expected["statistic"]))
+
+
+def test_matrix_through_time(market, run_json):
+    r = qd.returns(market)
+    document = run_json("matrix", "m.csv", "--window", "100", "--step", "7")
+    table = pd.DataFrame(document["table"])
+    expected = mean_pairwise(r, window=100, step=7)
+    np.testing.assert_allclose(table[["dcor", "pearson"]], expected)
+    assert document["latest"][0]["a"] == close(qd.dcor(r.M.tail(100), r.a.tail(100)), 1e-9)
+    assert f"{expected.dcor.iloc[-1]:.3f} in the window ending 2021-07-13" in document["summary"]

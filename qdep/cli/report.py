@@ -1,0 +1,42 @@
+"""What a command has to show."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from qdep import wording
+from qdep.engine.result import Result
+
+_TOO_LONG_FOR_JSON = {"null_distribution"}
+
+
+class Report(NamedTuple):
+    """`facts` go into the JSON. `read` is lines on the files, and on how returns were taken."""
+
+    summary: str
+    table: pd.DataFrame
+    facts: dict[str, Any]
+    plot: Callable[..., Any] | None = None
+    read: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, result: Result) -> "Report":
+        with wording.command_line(None):  # the same text as in Python, so that the two compare
+            summary = result.summary()
+        return cls(summary, result.to_frame(), facts(result), result.plot)
+
+
+def facts(result: Result) -> dict[str, Any]:
+    """The result's public attributes."""
+    names = [field.name for field in fields(result)]
+    members = inspect.getmembers(type(result))
+    names += [name for name, member in members if isinstance(member, property | cached_property)]
+    public = [name for name in names if not name.startswith("_") and name not in _TOO_LONG_FOR_JSON]
+    found = {name: getattr(result, name) for name in public}
+    if hasattr(result, "stretches"):
+        found["stretches"] = result.stretches().rename_axis("rank")
+    return found

@@ -1,0 +1,82 @@
+"""The dates between --from and --to."""
+
+import re
+from argparse import ArgumentTypeError
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from qdep.wording import label_text, option
+
+# Year first, so that no day can be taken for a month.
+_DATE = re.compile(r"[1-9]\d{3}(Q[1-4]|\d{4}|-\d\d?(-\d\d?([ T]\d\d:\d\d(:\d\d)?)?)?)?")
+_LONGEST_CLOSURE_ROWS = 20
+
+
+def parse(text: str) -> pd.Period:
+    """A year, quarter, month, day, minute or second."""
+    if _DATE.fullmatch(text):
+        with suppress(ValueError):
+            if not text.endswith(":00"):
+                return pd.Period(text)
+            return pd.Period(text, "min" if text.count(":") == 1 else "s")
+    raise ArgumentTypeError(f"{text!r} is not a date such as 2008, 2008-09 or 2008-09-15")
+
+
+@dataclass(frozen=True)
+class Span:
+    """From the start of `first` to the end of `last`, on the data's own clock. None is no bound."""
+
+    first: pd.Period | None
+    last: pd.Period | None
+
+    def __post_init__(self) -> None:
+        first, last = self.first, self.last
+        if first and last and first.asfreq("s", "start") > last.asfreq("s", "end"):
+            raise ValueError(f"{option('first', first)} is after {option('last', last)}")
+
+    def __bool__(self) -> bool:
+        return self.first is not None or self.last is not None
+
+    def __str__(self) -> str:
+        ends = {"first": self.first, "last": self.last}
+        return " ".join(option(name, end) for name, end in ends.items() if end is not None)
+
+    def of(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table[self._holds(table.index)]
+
+    def with_base(self, prices: pd.DataFrame) -> pd.DataFrame:
+        """As `of`, and back to the prices from which the span's first return is taken.
+
+        Those are the last on which every market was open. Earlier ones are left out, so that a
+        fault in them is no obstacle.
+        """
+        inside = np.flatnonzero(self._holds(prices.index))
+        start, stop = inside[0], inside[-1] + 1
+        if stop == 1:
+            raise ValueError(f"{self} leaves only the first prices, and so no returns")
+        before = prices.iloc[max(start - _LONGEST_CLOSURE_ROWS, 0) : start]
+        before = before.dropna(axis=1, how="all")
+        is_open = before.notna().all(axis=1) & before.ne(before.shift()).any(axis=1)
+        rows_back = 1 + is_open.to_numpy()[::-1].argmax() if start else 0
+        return prices.iloc[start - rows_back : stop]
+
+    def require_values(self, tables: list[pd.DataFrame], what: str) -> None:
+        """An error unless one of the tables has a value in the span."""
+        known = [table.dropna(how="all") for table in tables]
+        if self and not any(len(self.of(table)) for table in known):
+            ends = [
+                label_text(end) for table in known if len(table) for end in table.index[[0, -1]]
+            ]
+            extent = f"; the dates run from {min(ends)} to {max(ends)}" if ends else ""
+            raise ValueError(f"{self} leaves no {what}{extent}")
+
+    def _holds(self, dates: pd.Index) -> np.ndarray:
+        inside = np.ones(len(dates), bool)
+        if self.first is not None and len(dates):
+            inside &= dates.tz_localize(None).to_period(self.first.freq) >= self.first
+        if self.last is not None and len(dates):
+            inside &= dates.tz_localize(None).to_period(self.last.freq) <= self.last
+        return inside
