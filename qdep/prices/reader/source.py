@@ -82,7 +82,7 @@ def _as_utf8(blocks: Iterator[bytes], encoding: str | None) -> bytes:
     from bs4 import UnicodeDammit
 
     if encoding is None:
-        text = UnicodeDammit(b"".join(blocks), user_encodings=_ENCODINGS).unicode_markup
+        text = UnicodeDammit(b"".join(blocks) or b"\n", user_encodings=_ENCODINGS).unicode_markup
     else:
         text = b"".join(blocks).decode(encoding).removeprefix("\N{BYTE ORDER MARK}")
     if text is None or "\0" in text:
