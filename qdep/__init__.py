@@ -1,6 +1,12 @@
 """Nonlinear dependence between financial return series."""
 
-from qdep.checks import CalendarWarning, PriceLevelWarning, QdepWarning, ShortSampleWarning
+from qdep.checks import (
+    CalendarWarning,
+    PriceLevelWarning,
+    QdepWarning,
+    ShortSampleWarning,
+    SplitWarning,
+)
 from qdep.measures.centring import double_center, u_center
 from qdep.measures.gaussian import gaussian_dcor
 from qdep.measures.scalars import (
@@ -22,10 +28,14 @@ from qdep.prices.reader import inspect_prices, read_prices
 from qdep.prices.returns import returns
 from qdep.prices.samples import load_markets
 from qdep.prices.volatility import devolatilize
+from qdep.studies.change import change_test
+from qdep.studies.change_results import ChangeResult, DifferenceResult
+from qdep.studies.confidence import IntervalResult, confidence_interval
 from qdep.studies.independence import IndependenceResult, compare, independence_test
 from qdep.studies.lags import LagResult, lag_profile
 from qdep.studies.magnitude import MagnitudeResult, magnitude_response
-from qdep.studies.pairwise_significance import PairwiseResult, pairwise, pairwise_test
+from qdep.studies.matrices import mean_pairwise, pairwise, pairwise_windows
+from qdep.studies.pairwise_significance import PairwiseResult, pairwise_test
 from qdep.studies.residuals import residualize
 from qdep.studies.rolling import rolling
 from qdep.studies.rolling_significance import RollingResult, rolling_test
@@ -35,7 +45,10 @@ __version__ = "0.1.0"
 
 __all__ = [
     "CalendarWarning",
+    "ChangeResult",
+    "DifferenceResult",
     "IndependenceResult",
+    "IntervalResult",
     "LagResult",
     "MagnitudeResult",
     "PairwiseResult",
@@ -44,8 +57,11 @@ __all__ = [
     "RollingResult",
     "ScreenResult",
     "ShortSampleWarning",
+    "SplitWarning",
     "bkr_r",
+    "change_test",
     "compare",
+    "confidence_interval",
     "dcor",
     "dcor_squared",
     "dcov",
@@ -60,8 +76,10 @@ __all__ = [
     "lag_profile",
     "load_markets",
     "magnitude_response",
+    "mean_pairwise",
     "pairwise",
     "pairwise_test",
+    "pairwise_windows",
     "partial_dcor",
     "pearson",
     "plot_matrix",

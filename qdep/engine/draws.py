@@ -15,11 +15,14 @@ import numpy as np
 from qdep.alignment import Array
 from qdep.engine.panel import Panel
 from qdep.kernels.jit import Floats, Ints
+from qdep.kernels.rearrange import shuffles
 from qdep.nulls.grid import Grid
 from qdep.nulls.periods import Periods
 from qdep.nulls.resampling import NullOptions, Resampling, group_size
 from qdep.nulls.seeds import Seed
 
+# Each kind of draw takes its own random numbers from one seed.
+_NEARBY_STREAM, _SIGN_STREAM, _SHUFFLE_STREAM = 1, 2, 3
 _NEARBY_LAGS = 3
 _NEARBY_BLOCK_ROWS = 50
 
@@ -108,7 +111,9 @@ class NearbyLags(Draws):
         group = group_size(len(self.y_present))
         for first in range(start, stop, group):
             numbers = range(first, min(first + group, stop))
-            generators = (np.random.default_rng([self.seed.key, number, 1]) for number in numbers)
+            generators = (
+                np.random.default_rng([self.seed.key, number, _NEARBY_STREAM]) for number in numbers
+            )
             yield np.array([one.integers(_NEARBY_LAGS, size=blocks) for one in generators])
 
     def layout(self) -> Callable[[Ints], Ints]:
@@ -141,10 +146,8 @@ class SignFlips(Draws):
         return group_size(len(self.blocks))
 
     def choices(self, start: int, stop: int) -> Iterator[Floats]:
-        for first in range(start - start % self.group, stop, self.group):
-            generator = np.random.default_rng([self.seed.key, first, 2])
-            tosses = generator.integers(2, size=(self.group, self.blocks[-1] + 1))
-            yield 2.0 * tosses[max(start - first, 0) : stop - first] - 1
+        for generator, wanted in _seeded_groups(self, self.seed, _SIGN_STREAM, start, stop):
+            yield 2.0 * generator.integers(2, size=(self.group, self.blocks[-1] + 1))[wanted] - 1
 
     def layout(self) -> Callable[[Floats], Floats]:
         return partial(np.take, indices=self.blocks, axis=1)
@@ -174,6 +177,47 @@ class LeftOutBlocks(Draws):
             draws = numbers[first : min(first + self.group, stop), None]
             is_left_out = (numbers - draws) % self.count < self.width
             yield np.where(is_left_out.take(self.blocks, axis=1), np.int32(-1), rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Shuffles(Draws):
+    """Items in a random order, each moving only among the places of its own stratum."""
+
+    strata: Ints
+    seed: Seed
+    n_resamples: int
+
+    @property
+    def count(self) -> int:
+        return self.n_resamples
+
+    @property
+    def group(self) -> int:
+        return group_size(len(self.strata))
+
+    def choices(self, start: int, stop: int) -> Iterator[Ints]:
+        for generator, wanted in _seeded_groups(self, self.seed, _SHUFFLE_STREAM, start, stop):
+            yield shuffles(generator.random((wanted.stop, len(self.strata))))[wanted]
+
+    def layout(self) -> Callable[[Ints], Ints]:
+        if not self.strata.any():
+            return np.asarray
+        places = self.strata.argsort(kind="stable").argsort()
+
+        def within_strata(orders: Ints) -> Ints:
+            by_stratum = self.strata[orders].argsort(axis=1, kind="stable")
+            return np.take_along_axis(orders, by_stratum, 1).take(places, axis=1)
+
+        return within_strata
+
+
+def _seeded_groups(
+    draws: Draws, seed: Seed, stream: int, start: int, stop: int
+) -> Iterator[tuple[np.random.Generator, slice]]:
+    """For draws `start` to `stop`: each group's generator, and which of its draws are wanted."""
+    for first in range(start - start % draws.group, stop, draws.group):
+        wanted = slice(max(start - first, 0), min(stop - first, draws.group))
+        yield np.random.default_rng([seed.key, first, stream]), wanted
 
 
 def time_blocks(n: int, count: int, periods: Periods | None = None) -> Ints:

@@ -41,8 +41,8 @@ def describe(period: int | str) -> str:
 def find_periods(index: pd.Index, period: Any) -> Periods | None:
     """The periods that the option asks for; by default days on an intraday index, else None."""
     if isinstance(period, str):
-        return _on_calendar(index, checks.choice(option("period"), period, _WORDS))
-    if period is not None and checks.integer(option("period"), period, least=1) == 1:
+        return _on_calendar(index, checks.choice("period", period, _WORDS))
+    if period is not None and checks.integer("period", period, least=1) == 1:
         return None
     if is_dated(index) and len(index):
         # Counting rows loses the phase at the first holiday, so use the calendar if that is meant.

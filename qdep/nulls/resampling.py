@@ -36,11 +36,11 @@ class NullOptions:
     allow_auto: bool = False
 
     def __post_init__(self) -> None:
-        checks.choice(option("null"), self.null, [*SCHEMES, "auto"] if self.allow_auto else SCHEMES)
+        checks.choice("null", self.null, [*SCHEMES, "auto"] if self.allow_auto else SCHEMES)
         checked_count(self.n_resamples)
-        checks.fraction(option("alpha"), self.alpha)
+        checks.fraction("alpha", self.alpha)
         if self.block_size is not None:
-            checks.integer(option("block_size"), self.block_size, least=1)
+            checks.integer("block_size", self.block_size, least=1)
             if not find_scheme(self.null).has_blocks:
                 raise ValueError(
                     f"{option('block_size')} would be ignored by {option('null', self.null)}; "

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from qdep import checks
-from qdep.wording import option
 
 MAX_RESAMPLES = 1_000_000
 
@@ -33,8 +32,8 @@ class Seed:
         return {"key": self.key} if self.integer is None else self.integer
 
     def __str__(self) -> str:
-        return "the rng given" if self.integer is None else option("rng", self.integer)
+        return "the rng given" if self.integer is None else f"rng={self.integer}"
 
 
 def checked_count(n_resamples: Any) -> int:
-    return checks.integer(option("n_resamples"), n_resamples, least=1, most=MAX_RESAMPLES)
+    return checks.integer("n_resamples", n_resamples, least=1, most=MAX_RESAMPLES)

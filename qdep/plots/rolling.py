@@ -8,28 +8,67 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from qdep.measures.measure import Measure
 from qdep.measures.table import MEASURES
 from qdep.plots import canvas
-from qdep.plots.canvas import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
+from qdep.plots.canvas import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
+from qdep.wording import label_text
+
+_ENDS = ("_low", "_high")
 
 
 def plot_rolling(frame: pd.DataFrame, *, ax: Any = None, title: str = "") -> Axes:
     (ax, *_) = canvas.panels(ax, (9, 3.8))
-    times = _time_axis(ax, frame.index)
-    colours = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK)
-    looks = cycle([(colour, style) for style in ("-", "--") for colour in colours])
-    for (name, values), (colour, style) in zip(frame.items(), looks, strict=False):
+    times = time_axis(ax, frame.index)
+    banded = [name for name in frame if all(f"{name}{end}" in frame for end in _ENDS)]
+    ends = [f"{name}{end}" for name in banded for end in _ENDS]
+    taken = {canvas.colour(name) for name in frame if name in MEASURES}
+    colours = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, canvas.ink())
+    free = cycle([(c, style) for style in ("-", "--") for c in colours if c not in taken])
+    for name, values in frame.drop(columns=ends).items():
+        colour, style = (canvas.colour(name), "-") if name in MEASURES else next(free)
         label = MEASURES[name].label if name in MEASURES else canvas.plain(name)
         # matplotlib leaves a label that starts with an underscore out of the legend.
         ax.plot(times, values, style, color=colour, lw=1.2, label=f" {label}")
+        if name in banded:
+            draw_band(ax, times, frame[f"{name}_low"], frame[f"{name}_high"], colour)
+    if banded:
+        level = frame.attrs.get("interval")
+        words = f"{100 * level:g}% band" if level else "Band"
+        ax.fill([], [], color=GREY, alpha=canvas.SHADE, lw=0, label=words)
     ax.axhline(0, color=GREY, lw=0.6)
     ax.set_ylabel("Dependence")
     canvas.caption(ax, title, columns=5)
     return ax
 
 
+def plot_regimes(
+    path: pd.DataFrame,
+    regimes: pd.DataFrame,
+    *,
+    measure: Measure,
+    level: str,
+    breaks: list[Any],
+    title: str,
+    ax: Any,
+) -> Axes:
+    """`path` is from `rolling`, with the measure's band and Pearson."""
+    (ax, *_) = canvas.panels(ax, (9, 4.2))
+    times, name, colour = time_axis(ax, path.index), measure.name, canvas.colour(measure.name)
+    ax.plot(times, path[name], color=colour, lw=1.2, label=measure.label, zorder=4)
+    draw_band(ax, times, path[f"{name}_low"], path[f"{name}_high"], colour, f"{level} band")
+    if name != "pearson":
+        add_pearson(ax, times, path[name], path["pearson"])
+    draw_levels(ax, times, path.index, regimes)
+    draw_breaks(ax, times, path.index, breaks)
+    ax.axhline(0, color=GREY, lw=0.5)
+    ax.set_ylabel(measure.label)
+    canvas.caption(ax, title, columns=5)
+    return ax
+
+
 def plot_rolling_test(
-    frame: pd.DataFrame, *, label: str, signed: bool, level: str, title: str, ax: Any
+    frame: pd.DataFrame, *, measure: Measure, level: str, title: str, ax: Any
 ) -> Axes:
     """`frame` is a rolling test's, with `above` and, for a second panel, `gaussian`."""
     if "gaussian" in frame:
@@ -37,48 +76,88 @@ def plot_rolling_test(
     else:
         axes = canvas.panels(ax, (9, 4.2))
     upper, frame = axes[0], frame.replace(np.inf, np.nan)
-    times = _time_axis(upper, frame.index)
+    times = time_axis(upper, frame.index)
+    label, own_colour = measure.label, canvas.colour(measure.name)
 
-    upper.plot(times, frame["statistic"], color=BLUE, lw=1.3, label=label, zorder=4)
-    if label != "Pearson":
-        _add_pearson(upper, times, frame)
+    upper.plot(times, frame["statistic"], color=own_colour, lw=1.3, label=label, zorder=4)
+    if measure.name != "pearson":
+        add_pearson(upper, times, frame["statistic"], frame["pearson"])
     for column, colour, style, words in (
         ("threshold", GREY, "-", "one window"),
-        ("path_threshold", BLACK, "--", "whole path"),
+        ("path_threshold", canvas.ink(), "--", "whole path"),
     ):
         look: dict[str, Any] = {"color": colour, "ls": style, "lw": 0.9}
         upper.plot(times, frame[column], label=f"{level} threshold, {words}", **look)
-        if signed:
+        if measure.signed:
             upper.plot(times, -frame[column], **look)
-    _shade(upper, times, frame["above"].to_numpy())
+    shade(upper, times, frame["above"].to_numpy(), own_colour, "Above the whole-path threshold")
     upper.axhline(0, color=GREY, lw=0.5)
     upper.set_ylabel("Correlation" if "gaussian" in frame else label)
     canvas.caption(upper, title)
 
     if "gaussian" in frame and len(axes) > 1:
         lower = axes[1]
-        _time_axis(lower, frame.index)
-        lower.plot(times, frame["statistic"], color=BLUE, lw=1.3, label=label)
+        time_axis(lower, frame.index)
+        lower.plot(times, frame["statistic"], color=own_colour, lw=1.3, label=label)
         reference = "Gaussian pair with the same Pearson (descriptive: fat tails raise dCor too)"
-        lower.plot(times, frame["gaussian"], color=VERMILION, lw=1, label=reference)
+        lower.plot(times, frame["gaussian"], color=canvas.ink(), lw=0.8, label=reference)
         lower.set_ylabel(label)
         lower.set_ylim(bottom=0)
         canvas.caption(lower)
     return upper
 
 
-def _add_pearson(ax: Axes, times: Any, frame: pd.DataFrame) -> None:
+def draw_band(ax: Axes, times: Any, low: Any, high: Any, colour: str, label: str = "") -> None:
+    ax.fill_between(times, low, high, color=colour, alpha=canvas.SHADE, lw=0, label=label, zorder=1)
+
+
+def draw_levels(ax: Axes, times: Any, index: pd.Index, regimes: pd.DataFrame) -> None:
+    """A line across each regime, at its `statistic`."""
+    starts, ends = (_places(ax, times, index, regimes[end]) for end in ("start", "end"))
+    words = "Level of each regime" if len(regimes) > 1 else "Level of the whole sample"
+    ax.hlines(regimes["statistic"], starts, ends, color=canvas.ink(), lw=1.6, label=words, zorder=5)
+
+
+def draw_breaks(ax: Axes, times: Any, index: pd.Index, breaks: list[Any]) -> None:
+    """A dotted line at each break, with its date along the foot."""
+    if not breaks:
+        return
+    for k, (place, label) in enumerate(zip(_places(ax, times, index, breaks), breaks, strict=True)):
+        ax.axvline(place, color=canvas.ink(), lw=0.7, ls=":", label="" if k else "Break")
+        ax.annotate(
+            canvas.tick(label_text(label)),
+            (place, 0),
+            (-1, 3),
+            xycoords=ax.get_xaxis_transform(),
+            textcoords="offset points",
+            rotation=90,
+            ha="right",
+            fontsize=7,
+            zorder=6,
+            bbox={"fc": ax.get_facecolor(), "alpha": 0.7, "lw": 0, "pad": 0},
+        )
+
+
+def _places(ax: Axes, times: Any, index: pd.Index, labels: Any) -> Any:
+    """Where labels fall on the axis. With a step between windows, they may fall between rows."""
+    rows = (
+        index.searchsorted(labels) if index.is_monotonic_increasing else index.get_indexer(labels)
+    )
+    return np.asarray(ax.convert_xunits(times[np.minimum(rows, len(index) - 1)]), float)
+
+
+def add_pearson(ax: Axes, times: Any, measure: pd.Series, pearson: pd.Series) -> None:
     """On its own scale, with the same zero, where it would flatten a far smaller measure."""
-    peak, pearson_peak = frame[["statistic", "pearson"]].abs().max()
+    peak, pearson_peak = measure.abs().max(), pearson.abs().max()
     ratio, words = 1.0, "Pearson"
     if 0 < 3 * peak < pearson_peak:
         ratio, words = pearson_peak / peak, "Pearson (right axis)"
         right = ax.secondary_yaxis("right", functions=(lambda v: v * ratio, lambda v: v / ratio))
         right.set_ylabel("Pearson")
-    ax.plot(times, frame["pearson"] / ratio, color=ORANGE, lw=1, label=words, zorder=3)
+    ax.plot(times, pearson / ratio, color=canvas.colour("pearson"), lw=1, label=words, zorder=3)
 
 
-def _shade(ax: Axes, times: Any, above: np.ndarray) -> None:
+def shade(ax: Axes, times: Any, above: np.ndarray, colour: str, label: str) -> None:
     edges = np.flatnonzero(np.diff(above, prepend=False, append=False)).reshape(-1, 2)
     positions = np.asarray(ax.convert_xunits(times), float)
     spans = [(positions[a], positions[b - 1] - positions[a]) for a, b in edges]
@@ -86,14 +165,15 @@ def _shade(ax: Axes, times: Any, above: np.ndarray) -> None:
         spans,
         (0, 1),
         transform=ax.get_xaxis_transform(),
-        color="#D5EAF7",
+        color=colour,
+        alpha=canvas.SHADE * 0.75,
         lw=0.5,
-        label="Above the whole-path threshold",
+        label=label,
         zorder=0,
     )
 
 
-def _time_axis(ax: Axes, index: pd.Index) -> Any:
+def time_axis(ax: Axes, index: pd.Index) -> Any:
     """Set up the horizontal axis, and return the positions of the rows on it."""
     ax.margins(x=0.005)
     if isinstance(index, pd.PeriodIndex):

@@ -7,33 +7,44 @@ import numpy as np
 import pandas as pd
 
 from qdep.alignment import Data
+from qdep.docstrings import with_shared_options
 from qdep.engine import reducers
 from qdep.engine.draws import Rearrangements
-from qdep.engine.panel import Panel
-from qdep.engine.resample import Task, resample
+from qdep.engine.panel import Description, Panel
+from qdep.engine.resample import Resampled, Task, resample
 from qdep.engine.result import PairResult, Section, TableResult, percent
 from qdep.engine.statistics import RollingPath
+from qdep.fits.control_option import ControlLike
 from qdep.jobs import Runner
 from qdep.kernels.jit import Floats, Ints
 from qdep.measures.gaussian import gaussian_dcor
+from qdep.measures.measure import Measure
 from qdep.measures.table import MEASURES, find
 from qdep.measures.windows import Window, roll
-from qdep.nulls.resampling import NullOptions
-from qdep.wording import counted, label_text
+from qdep.nulls.resampling import NullOptions, Resampling
+from qdep.studies.rolling import window_frame
+from qdep.wording import advice, label_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_STRETCHES_SHOWN = 3
-
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class RollingResult(TableResult, PairResult):
-    """`pvalue` is for the whole path: is any window dependent?
+    """The result of `rolling_test`.
 
     `to_frame()` has each window's `statistic`, `pearson` and `pvalue`, the `threshold` for that
     window alone, and the `path_threshold`, which independent series cross anywhere with
     probability `alpha`. For a signed measure the thresholds apply to its absolute value.
+
+    Attributes
+    ----------
+    pvalue : float
+        For the whole path: is any window dependent?
+    measure : str
+        The name of the measure.
+    alpha : float
+        The level of the thresholds.
     """
 
     pvalue: float
@@ -41,7 +52,16 @@ class RollingResult(TableResult, PairResult):
     _sizes: Ints
 
     def stretches(self) -> pd.DataFrame:
-        """Runs of windows above the whole-path threshold, by their last dates, strongest first."""
+        """List the runs of windows above the whole-path threshold, strongest first.
+
+        They are no regimes: a constant dependence near the threshold crosses it again and again.
+
+        Returns
+        -------
+        DataFrame
+            The last dates of each run's first and last window (`start`, `end`), its number of
+            `windows`, and its `peak` with the date `peak_at`.
+        """
         frame, evidence = self._frame, self._evidence()
         edges = np.flatnonzero(np.diff(self._above(), prepend=False, append=False))
         starts, stops = edges[::2], edges[1::2]
@@ -56,10 +76,6 @@ class RollingResult(TableResult, PairResult):
         return self._strongest_first(pd.DataFrame(table), "peak").reset_index(drop=True)
 
     def plot(self, ax: Any = None) -> "Axes":
-        """The path with its thresholds and, for dCor, a second panel with the Gaussian reference.
-
-        `ax` may also be a pair of Axes; one Axes gets the upper panel alone.
-        """
         from qdep.plots.rolling import plot_rolling_test
 
         measure, frame = MEASURES[self.measure], self._frame.assign(above=self._above())
@@ -68,8 +84,7 @@ class RollingResult(TableResult, PairResult):
         title = f"{self._data.subject()}, {self._window}"
         return plot_rolling_test(
             frame,
-            label=measure.label,
-            signed=measure.signed,
+            measure=measure,
             level=percent(self.alpha),
             title=f"{title}: whole-path p = {self.pvalue:.2g}",
             ax=ax,
@@ -86,30 +101,35 @@ class RollingResult(TableResult, PairResult):
         dates = self._frame.index[self._frame["statistic"].notna()]
         span = f", ending {label_text(dates[0])} to {label_text(dates[-1])}" if len(dates) else ""
         if len(stretches):
+            peak = stretches.iloc[0]
             finding = (
                 f"{stretches['windows'].sum():,} of them are above the whole-path threshold, which "
                 f"independent series cross anywhere in {percent(self.alpha)} of samples. "
-                f"The strongest of {counted(len(stretches), 'run')} of such windows:"
+                f"{measure.label} peaks at {peak['peak']:.3f} on {label_text(peak['peak_at'])}. "
+                "A dependence that never changes can also cross that threshold many times."
             )
         else:
             finding = f"None is above the whole-path threshold at {percent(self.alpha)}."
-        strongest = [
-            f"  {label_text(run.start)} to {label_text(run.end)}: "
-            f"{measure.label} peaks at {run.peak:.3f} on {label_text(run.peak_at)}"
-            for run in stretches.head(_STRETCHES_SHOWN).itertuples()
-        ]
+        change_test = advice(python="change_test", command="qdep change")
         return [
             f"Rolling {measure.label}: {self._data.subject()}",
+            "This is no test of change: it asks only whether the series are independent. For "
+            f"whether their dependence changed, and when, use {change_test}.",
             f"Whole-path p = {self.pvalue:.3g}, over {len(dates):,} {self._window}{span}. "
             + finding,
-            *strongest,
+            self._data.control_note(),
             f"Estimator: {measure.estimator}, on {self._data.pairs_used()}",
             f"Null: the two processes are independent, and {self.names[1]} is stationary. "
-            "Estimates use only the past; thresholds use the whole sample.",
+            + (
+                "Controls and thresholds use the whole sample."
+                if self._data.control
+                else "Estimates use only the past; thresholds use the whole sample."
+            ),
             self._resampling.describe(self.names[1]),
         ]
 
 
+@with_shared_options
 def rolling_test(
     x: Data,
     y: Data,
@@ -120,6 +140,7 @@ def rolling_test(
     step: int = 1,
     min_periods: int | None = None,
     lag: int = 0,
+    control: ControlLike = None,
     n_resamples: int = 999,
     block_size: int | None = None,
     period: int | str | None = None,
@@ -128,11 +149,30 @@ def rolling_test(
     workers: int | None = None,
     progress: bool | None = None,
 ) -> RollingResult:
-    """A rolling measure with thresholds for each window and for the whole path.
+    """Test whether two series are independent in every window, with a threshold for the whole path.
 
-    Each resample rearranges the whole of y and rolls along it. Estimates use only the past, but
-    thresholds and p-values use the whole sample, so they are no trading signal. Options are as
-    for `rolling` and `independence_test`.
+    This is no test of change. Each resample rearranges the whole of y and rolls along it.
+
+    Parameters
+    ----------
+    {x, y} {window} {measure} {null} {step} {min_periods} {lag} {control}
+    {n_resamples} {block_size} {period} {alpha} {rng} {workers} {progress}
+
+    Returns
+    -------
+    RollingResult
+        The p-value for the whole path, and each window's value and thresholds.
+
+    See Also
+    --------
+    change_test : Whether the dependence changed, and when.
+    rolling_report : This test, that one, and what Pearson misses, in one figure.
+
+    Notes
+    -----
+    Estimates use only the past, but thresholds, p-values and the fit of any controls use the whole
+    sample, so they are no trading signal. Time-span and expanding windows differ in length, so
+    each is first put on the scale of its own null, and the threshold is then a curve.
 
     Examples
     --------
@@ -145,34 +185,58 @@ def rolling_test(
     chosen, runner = find(measure), Runner(workers, progress)
     options = NullOptions(null, n_resamples, block_size, alpha, rng)
     windows = Window.parse(window, min_periods, step, chosen.min_nobs)
-    panel = Panel.of(x, y, period=period).paired(lag)
-    bounds, full = windows.every_step(panel.index)
-    data, draws = panel.describe(), Rearrangements.of(panel, options)
+    panel = Panel.of(x, y, period=period, control=control).paired(lag)
+    return roll_and_test(panel, panel.describe(), chosen, windows, options, runner)
 
-    path = RollingPath(measure, panel.x, panel.y, bounds)
-    statistics, paths = resample([Task(path, draws)], runner)
-    evidence, paths = chosen.evidence(statistics), np.abs(paths, out=paths, where=chosen.signed)
+
+def roll_and_test(
+    panel: Panel,
+    data: Description,
+    measure: Measure,
+    windows: Window,
+    options: NullOptions,
+    runner: Runner,
+) -> RollingResult:
+    """For a paired panel."""
+    path = RollingPath(measure.name, panel.x, panel.y, windows.every_step(panel.index)[0])
+    draws = Rearrangements.of(panel, options)
+    paths = resample([Task(path, draws)], runner)
+    return RollingResult(**judge_paths(panel, data, measure, windows, paths, draws.resampling))
+
+
+def judge_paths(
+    panel: Panel,
+    data: Description,
+    measure: Measure,
+    windows: Window,
+    paths: Resampled,
+    resampling: Resampling,
+) -> dict[str, Any]:
+    """The fields of a `RollingResult`, from a statistic in each window and its resamples."""
+    (bounds, full), alpha = windows.every_step(panel.index), resampling.alpha
+    evidence = measure.evidence(paths.observed)
+    resampled = np.abs(paths.values, out=paths.values, where=measure.signed)
     # Short windows are noisier and would own the maximum, unless each is put on its own scale.
     pvalue, path_threshold = reducers.family_threshold(
-        evidence, paths, alpha, standardise=windows.count is None
+        evidence, resampled, alpha, standardise=windows.count is None
     )
     columns = {
-        "statistic": statistics,
-        "pearson": roll(MEASURES["pearson"], panel.x, panel.y, bounds, runner),
-        "pvalue": reducers.pvalues(evidence, paths),
-        "threshold": reducers.thresholds(paths, alpha),
+        "statistic": paths.observed,
+        "pearson": roll(MEASURES["pearson"], panel.x, panel.y, bounds),
+        "pvalue": reducers.pvalues(evidence, resampled),
+        "threshold": reducers.thresholds(resampled, alpha),
         "path_threshold": path_threshold,
     }
     index, sizes = panel.index[:: windows.step], bounds.stops - bounds.starts
-    values, every_size = np.full((len(index), len(columns)), np.nan), np.full(len(index), sizes[0])
-    values[full], every_size[full] = np.column_stack(list(columns.values())), sizes
-    return RollingResult(
-        measure=measure,
-        alpha=alpha,
-        pvalue=pvalue,
-        _data=data,
-        _resampling=draws.resampling,
-        _frame=pd.DataFrame(values, index, list(columns)),
-        _window=windows,
-        _sizes=every_size,
-    )
+    every_size = np.full(len(index), sizes[0])
+    every_size[full] = sizes
+    return {
+        "measure": measure.name,
+        "alpha": alpha,
+        "pvalue": pvalue,
+        "_data": data,
+        "_resampling": resampling,
+        "_frame": window_frame(columns, index, full),
+        "_window": windows,
+        "_sizes": every_size,
+    }

@@ -22,6 +22,14 @@ FIGURES = {
     "two scales": lambda: qd.rolling_test(X, Y, window=50, measure="bkr_r", **QUICK).plot(),
     "intraday": lambda: qd.rolling_test(X.set_axis(BARS), Y.set_axis(BARS), window=50).plot(),
     "undated": lambda: qd.rolling_test(*noise(300), window=50, **QUICK).plot(),
+    "bands": lambda: qd.plot_rolling(qd.rolling(X, Y, window=50, interval=0.9)),
+    "interval": lambda: qd.confidence_interval(X, Y).plot(),
+    "breaks": lambda: qd.change_test(X, Y, **QUICK).plot(),
+    "no breaks": lambda: qd.change_test(*noise(300), measure="tau_star", **QUICK).plot(),
+    "intraday breaks": lambda: qd.change_test(X.set_axis(BARS), Y.set_axis(BARS), rng=0).plot(),
+    "spans": lambda: qd.change_test(
+        X, Y, between=[("2020-01", "2020-04"), ("2020-09", None)]
+    ).plot(),
     "null": lambda: qd.independence_test(X, Y, **QUICK).plot(),
     "constant": lambda: qd.independence_test(X * 0, Y, measure="pearson", **QUICK).plot(),
     "limit law": lambda: qd.independence_test(X, Y, measure="xi", null="asymptotic").plot(),

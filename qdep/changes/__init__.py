@@ -1,0 +1,1 @@
+"""Whether dependence changed, and when: the steps behind `change_test`."""
