@@ -73,6 +73,7 @@ def autoregressive(rng, n, rho, weight):
     return Simulated(*lfilter([1], [1, -weight], shocks)[:, BURN_IN:])
 
 
+STRENGTHS = (0.15, 0.7)
 PAIRS = {
     "i.i.d. t": student,
     "GARCH": garch,

@@ -73,6 +73,21 @@ def real_eras(rng, n):
     raise ValueError(f"no two eras of {n:,} days")
 
 
+@cache
+def _stock_returns():
+    from skfolio.datasets import load_sp500_dataset
+
+    return np.diff(np.log(load_sp500_dataset().to_numpy()), axis=0).T
+
+
+def stock_eras(rng, n):
+    """Stretches of two of twenty large U.S. stocks, 1990 to 2022, that share no date."""
+    stocks = _stock_returns()
+    x, y = rng.choice(stocks, 2, replace=False)
+    first, second = np.sort(rng.integers(len(x) - 2 * n + 1, size=2)) + np.array([0, n])
+    return x[first : first + n], y[second : second + n]
+
+
 def independent_pair(name, rng, n):
     if name == "real eras":
         return real_eras(rng, n)

@@ -112,9 +112,9 @@ def draw_band(ax: Axes, times: Any, low: Any, high: Any, colour: str, label: str
 
 
 def draw_levels(ax: Axes, times: Any, index: pd.Index, regimes: pd.DataFrame) -> None:
-    """A line across each regime, at its `statistic`."""
+    """A line across each regime or span, at its `statistic`."""
     starts, ends = (_places(ax, times, index, regimes[end]) for end in ("start", "end"))
-    words = "Level of each regime" if len(regimes) > 1 else "Level of the whole sample"
+    words = f"Level of each {regimes.index.name}" if len(regimes) > 1 else "Level throughout"
     ax.hlines(regimes["statistic"], starts, ends, color=canvas.ink(), lw=1.6, label=words, zorder=5)
 
 
