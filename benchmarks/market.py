@@ -16,8 +16,8 @@ from skfolio.distance import DistanceCorrelation
 
 from benchmarks.jobs import Job, itself
 from benchmarks.tables import heading, row
+from qdep import mean_pairwise, pairwise, pairwise_windows
 from qdep.skfolio import DependenceDistance
-from qdep.studies.matrices import mean_pairwise, pairwise, pairwise_windows
 
 # The loops over pairs take only this many assets, and their time is scaled up.
 CORNER = 30

@@ -24,59 +24,79 @@ class Coverage(NamedTuple):
     bounds: Bounds
 
 
-def own_windows(window: Window, index: pd.Index, rows: Ints, ends: Ints) -> tuple[Bounds, Ints]:
-    """The full windows of a series that has only `rows`, and which of `ends` they end on."""
-    places = rows.searchsorted(ends)
-    dates = np.flatnonzero(np.append(rows, -1)[places] == ends)
-    bounds, full = window.bounds(index[rows] if window.span else index, places[dates])
-    return bounds, dates[full]
+class Schedule(NamedTuple):
+    """For each date, the row on which its window ends, and the earliest that it may hold."""
 
+    window: Window
+    ends: Ints
+    earliest: Ints
 
-def coverage(present: Array, index: pd.Index, window: Window, ends: Ints) -> Coverage:
-    # One asset that trades at weekends must not make gaps of them in all the others.
-    rows = np.flatnonzero(2 * present.sum(axis=0) > listed(present).sum(axis=0))
-    bounds, dates = own_windows(window, index, rows, ends)
-    regular = np.zeros((len(present), len(ends)), bool)
-    if present.all():
-        regular[:, dates] = True
-        return Coverage(regular.copy(), regular, rows, dates, bounds)
+    @classmethod
+    def of(cls, window: Window, index: pd.Index, ends: range) -> "Schedule":
+        rows = np.arange(ends.start, ends.stop, ends.step)
+        bounds, full = window.bounds(index, rows)
+        earliest = rows + 1  # where even the whole table has too few rows, none
+        earliest[full] = bounds.starts if window.span else 0
+        return cls(window, rows, earliest)
 
-    differs = present.copy()
-    differs[:, rows] = ~present[:, rows]
-    # A time span may reach back past the window's first common row, up to the one before it.
-    reach = np.append(-1, rows)[bounds.starts] + 1
-    regular[:, dates] = _count_between(differs, reach, ends[dates] + 1) == 0
+    def is_full(self) -> Array:
+        return self.earliest <= self.ends
 
-    widest, full = window.bounds(index, ends)
-    starts = widest.starts if window.span else np.zeros_like(widest.starts)
-    possible = np.zeros_like(regular)
-    possible[:, full] = _count_between(present, starts, widest.stops) >= window.min_periods
-    return Coverage(possible & present[:, ends], regular, rows, dates, bounds)
+    def windows(self, rows: Ints, dates: Ints) -> tuple[Bounds, Ints]:
+        """The full windows of a series that has only `rows`, and which of `dates` have one.
+
+        The series must have the row of each of `dates`.
+        """
+        stops = rows.searchsorted(self.ends[dates]) + 1
+        starts = rows.searchsorted(self.earliest[dates])
+        full = stops - starts >= self.window.min_periods
+        if self.window.count:
+            starts = stops - self.window.count
+        return Bounds(starts[full], stops[full], self.window.step), dates[full]
+
+    def coverage(self, present: Array) -> Coverage:
+        if present.all():
+            dates = np.flatnonzero(self.is_full())
+            stops, count = self.ends[dates] + 1, self.window.count
+            bounds = Bounds(
+                stops - count if count else self.earliest[dates], stops, self.window.step
+            )
+            full = np.tile(self.is_full(), (len(present), 1))
+            return Coverage(full, full, np.arange(present.shape[1]), dates, bounds)
+
+        # One asset that trades at weekends must not make gaps of them in all the others.
+        common = 2 * present.sum(axis=0) > listed(present).sum(axis=0)
+        rows = np.flatnonzero(common)
+        bounds, dates = self.windows(rows, np.flatnonzero(common[self.ends]))
+        firsts = rows[bounds.starts] if self.window.count else self.earliest[dates]
+        regular = np.zeros((len(present), len(self.ends)), bool)
+        regular[:, dates] = _count_between(present != common, firsts, self.ends[dates] + 1) == 0
+        enough = _count_between(present, self.earliest, self.ends + 1) >= self.window.min_periods
+        return Coverage(enough & present[:, self.ends], regular, rows, dates, bounds)
+
+    def first_row_needed(self, gaps: Array, dates: slice) -> int:
+        """A row that no pair's window reaches back past, on any of those dates.
+
+        `gaps` marks the rows that a column lacks while it is listed. A count of pairs reaches
+        back further for each gap in either of its columns.
+        """
+        end, count = int(self.ends[dates.start]), self.window.count
+        if count is None:
+            return min(int(self.earliest[dates].min()), end)
+        length = count
+        while length <= end:
+            worst_two = np.sort(gaps[:, end + 1 - length : end + 1].sum(axis=1))[-2:]
+            needed = count + int(worst_two.sum())
+            if length >= needed:
+                return end + 1 - length
+            length = max(needed, length + length // 16)
+        return 0
 
 
 def listed(present: Array) -> Array:
     """The rows from each column's first value to its last."""
     begun = np.logical_or.accumulate(present, axis=1)
     return begun & np.logical_or.accumulate(present[:, ::-1], axis=1)[:, ::-1]
-
-
-def first_row_needed(gaps: Array, index: pd.Index, window: Window, end: int) -> int:
-    """A row that no pair's window reaches back past, among those that end on `end` or later.
-
-    `gaps` marks the rows that a column lacks while it is listed. A count of pairs reaches back
-    further for each gap in either of its columns.
-    """
-    if window.span:
-        return int(window.bounds(index, np.arange(end, len(index)))[0].starts[:1].sum())
-    if window.count is None:
-        return 0
-    length = window.count
-    while length <= end:
-        worst_two = np.sort(gaps[:, end + 1 - length : end + 1].sum(axis=1))[-2:]
-        if length >= (needed := window.count + int(worst_two.sum())):
-            return end + 1 - length
-        length = max(needed, length + length // 16)
-    return 0
 
 
 def _count_between(marks: Array, starts: Ints, stops: Ints) -> Ints:

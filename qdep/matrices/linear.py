@@ -1,5 +1,6 @@
 """Pearson's and Spearman's correlations as matrix products."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -29,6 +30,32 @@ class LinearProducts(Products):
         self, columns: Floats, shape: tuple[int, int], bounds: Bounds
     ) -> Iterator[tuple[Floats, Array]]:
         accurate = np.ones(len(columns), bool)
+        for units in self._units(columns, bounds):
+            x, y = sides(units, shape)
+            matrix = x @ y.T
+            yield matrix.clip(-1, 1, out=matrix), accurate
+
+    def totals(
+        self, columns: Floats, shape: tuple[int, int], bounds: Bounds, wanted: Array
+    ) -> Iterator[tuple[float, int, Array]]:
+        """The sum of all the products is the product of the sums, so no matrix is needed."""
+        for taken, units in zip(wanted, self._units(columns, bounds), strict=True):
+            defined = taken & ~np.isnan(units[:, 0])
+            units[~defined] = 0
+            x_sum, y_sum = (side.sum(axis=0) for side in sides(units, shape))
+            x_count, y_count = map(np.count_nonzero, sides(defined, shape))
+            total, count = float(x_sum @ y_sum), int(x_count * y_count)
+            if len(columns) == shape[0]:  # each column is there with itself, and each pair twice
+                total, count = (total - x_count) / 2, (count - int(x_count)) // 2
+            yield total, count, taken
+
+    def seconds(self, columns: int, bounds: Bounds) -> float:
+        rows, windows = float(np.sum(bounds.stops - bounds.starts)), len(bounds.stops)
+        a_value = 1.2e-9 * math.log2(2 + rows / windows) if self.ranked else 1e-9
+        a_row = columns * a_value + columns**2 / 2 * TERM_SECONDS
+        return rows * a_row + windows * (2e-5 + columns**2 * 1e-9)
+
+    def _units(self, columns: Floats, bounds: Bounds) -> Iterator[Floats]:
         for start, stop in zip(bounds.starts.tolist(), bounds.stops.tolist(), strict=True):
             units = np.empty((len(columns), stop - start))
             if self.ranked:
@@ -37,14 +64,7 @@ class LinearProducts(Products):
                 unit_rows(units, 0, stop - start, units)
             else:
                 unit_rows(columns, start, stop, units)
-            x, y = sides(units, shape)
-            matrix = x @ y.T
-            yield matrix.clip(-1, 1, out=matrix), accurate
-
-    def seconds(self, columns: int, bounds: Bounds) -> float:
-        rows, windows = float(np.sum(bounds.stops - bounds.starts)), len(bounds.stops)
-        a_row = columns * (1.2e-8 if self.ranked else 1e-9) + columns**2 / 2 * TERM_SECONDS
-        return rows * a_row + windows * (2e-5 + columns**2 * 1e-9)
+            yield units
 
 
 def pearson_with_gaps(columns: Floats, shape: tuple[int, int]) -> tuple[Floats, Array]:

@@ -8,7 +8,8 @@ import pandas as pd
 
 from qdep.jobs import check_stop
 from qdep.kernels.jit import Floats, Ints
-from qdep.matrices import blas, calendar
+from qdep.matrices import blas
+from qdep.matrices.calendar import Schedule
 from qdep.matrices.routes import PRODUCTS
 from qdep.matrices.tiles import Tile, sides, without_gaps
 from qdep.measures.table import MEASURES
@@ -38,7 +39,8 @@ class Piece:
         for date, matrix in work.matrices():
             blocks[0, date] = matrix
         for i, j, dates, paths in work.paths():
-            blocks[:, dates, i, j] = paths
+            for block, path in zip(blocks, paths, strict=True):
+                block[:, i, j][dates] = path
         return blocks
 
     def totals(self) -> Floats:
@@ -47,14 +49,10 @@ class Piece:
         Each pair counts once, with the mean of its two directions.
         """
         totals, work = np.zeros((2, len(self.ends))), _Work(self)
-        wanted = np.ones(self.tile.shape, bool)
-        if self.tile.on_diagonal:
-            wanted = np.triu(wanted, 1)
-        for date, matrix in work.matrices():
-            known = matrix[wanted & ~np.isnan(matrix)]
-            totals[:, date] = known.sum(), len(known)
+        for date, total, count in work.totals():
+            totals[:, date] = total, count
         for i, j, dates, paths in work.paths():
-            if wanted[i, j]:
+            if i != j or not self.tile.on_diagonal:
                 defined = ~np.isnan(paths)
                 totals[0, dates] += np.where(defined, paths, 0).sum(axis=0) / len(paths)
                 totals[1, dates] += defined.sum(axis=0) / len(paths)
@@ -65,22 +63,19 @@ class _Work:
     """First `matrices`, for the columns that share a window; then `paths`, for what is left."""
 
     def __init__(self, piece: Piece) -> None:
-        self.piece, self.columns = piece, piece.tile.columns()
-        self.present = ~np.isnan(self.columns)
-        self.ends = np.arange(piece.ends.start, piece.ends.stop, piece.ends.step)
-        self.coverage = calendar.coverage(self.present, piece.index, piece.window, self.ends)
+        self.piece, self.schedule = piece, Schedule.of(piece.window, piece.index, piece.ends)
+        self.present = ~np.isnan(piece.tile.columns())
+        self.coverage = self.schedule.coverage(self.present)
         self.done = np.zeros_like(self.coverage.regular)
+        self.by_products = piece.by_products and self.coverage.regular.any()
 
     def matrices(self) -> Iterator[tuple[int, Floats]]:
         """A date and the tile's values on it, with NaN for the columns that are left."""
-        _, regular, rows, dates, bounds = self.coverage
-        if not (self.piece.by_products and regular.any()):
+        if not self.by_products:
             return
-        columns, shape = self.columns, self.piece.tile.shape
-        if not self.present.all():
-            columns = without_gaps(columns[:, rows], self.present[:, rows])
-        products = PRODUCTS[self.piece.measure]
-        matrices = products.matrices(np.ascontiguousarray(columns), shape, bounds)
+        _, regular, _, dates, bounds = self.coverage
+        shape = self.piece.tile.shape
+        matrices = PRODUCTS[self.piece.measure].matrices(self._common_columns(), shape, bounds)
         with blas.one_thread():
             for date, (matrix, accurate) in zip(dates.tolist(), matrices, strict=True):
                 check_stop()
@@ -90,8 +85,22 @@ class _Work:
                     matrix[~x_done] = matrix[:, ~y_done] = np.nan
                 yield date, matrix
 
-    def paths(self) -> Iterator[tuple[int, int, Ints | slice, Floats]]:
-        """A pair, the dates that it still needs, and a row of values for each direction."""
+    def totals(self) -> Iterator[tuple[int, float, int]]:
+        """In place of `matrices`: a date, and the sum and the count of those values."""
+        if not self.by_products:
+            return
+        _, regular, _, dates, bounds = self.coverage
+        totals = PRODUCTS[self.piece.measure].totals(
+            self._common_columns(), self.piece.tile.shape, bounds, regular.T[dates]
+        )
+        with blas.one_thread():
+            for date, (total, count, done) in zip(dates.tolist(), totals, strict=True):
+                check_stop()
+                self.done[:, date] = done
+                yield date, total, count
+
+    def paths(self) -> Iterator[tuple[int, int, Ints, list[Floats]]]:
+        """A pair, the dates that it still needs, and a path for each direction."""
         piece, measure, shape = self.piece, MEASURES[self.piece.measure], self.piece.tile.shape
         possible, _, common_rows, common_dates, common_bounds = self.coverage
         x_possible, y_possible = sides(possible, shape)
@@ -111,9 +120,13 @@ class _Work:
                 if not len(needed):
                     continue
                 rows = np.flatnonzero(x_group.present[i] & y_group.present[j])
-                bounds, full = calendar.own_windows(
-                    piece.window, piece.index, rows, self.ends[needed]
-                )
-                x, y, dates = x[rows], y[rows], needed[full]
+                bounds, dates = self.schedule.windows(rows, needed)
+                x, y = x[rows], y[rows]
             orders = [(x, y)] if measure.symmetric else [(x, y), (y, x)]
-            yield i, j, dates, np.array([roll(measure, *order, bounds) for order in orders])
+            yield i, j, dates, [roll(measure, *order, bounds) for order in orders]
+
+    def _common_columns(self) -> Floats:
+        columns, rows = self.piece.tile.columns(), self.coverage.rows
+        if self.present.all():
+            return np.ascontiguousarray(columns)
+        return without_gaps(columns[:, rows], self.present[:, rows])

@@ -21,7 +21,9 @@ from qdep.measures.windows import Window, plan
 _MOST_COPIES = 11
 # Of the matrices in one run. It may be doubled, to keep within the limit on copies.
 _RUN_BYTES = 2**26
-_PAIR_SECONDS = 4e-5
+_PAIR_SECONDS = 3e-5
+# A pair that the products leave out is visited again in each run of windows.
+_GAPPED_PAIR_SECONDS = 6e-5
 _SETUP_SECONDS = 3e-4
 
 
@@ -39,9 +41,7 @@ class RollingMatrices:
 
     def is_full(self) -> Array:
         """By date, whether the window holds enough rows. A time span may not, after a long gap."""
-        full = np.zeros(len(self.ends), bool)
-        full[self.window.bounds(self.index, np.array(self.ends))[1]] = True
-        return full
+        return self._schedule.is_full()
 
     def stack(self, measure: Measure, runner: Runner) -> Floats:
         """All the matrices, in one array."""
@@ -78,8 +78,12 @@ class RollingMatrices:
         return ~np.isnan(self.values)
 
     @cached_property
+    def _schedule(self) -> calendar.Schedule:
+        return calendar.Schedule.of(self.window, self.index, self.ends)
+
+    @cached_property
     def _coverage(self) -> calendar.Coverage:
-        return calendar.coverage(self._present, self.index, self.window, np.array(self.ends))
+        return self._schedule.coverage(self._present)
 
     @cached_property
     def _gaps(self) -> Array:
@@ -130,11 +134,8 @@ class RollingMatrices:
         count = -(-total // length)
         for k in range(count):
             dates = slice(total * k // count, total * (k + 1) // count)
-            ends = self.ends[dates]
-            first = (
-                calendar.first_row_needed(self._gaps, self.index, self.window, ends[0]) if k else 0
-            )
-            runs.append((dates, slice(min(first, ends[0]), ends[-1] + 1)))
+            first = self._schedule.first_row_needed(self._gaps, dates) if k else 0
+            runs.append((dates, slice(first, self.ends[dates][-1] + 1)))
         return runs
 
     def _route(self, measure: Measure) -> tuple[bool, float]:
@@ -151,7 +152,7 @@ class RollingMatrices:
             _SETUP_SECONDS
             + PRODUCTS[measure.name].seconds(len(self.values), bounds)
             + sliding * (1 - regular_windows**2)
-            + pairs * _PAIR_SECONDS * (1 - regular_columns**2)
+            + pairs * _GAPPED_PAIR_SECONDS * (1 - regular_columns**2)
         )
         return by_products < pair_by_pair, min(by_products, pair_by_pair)
 

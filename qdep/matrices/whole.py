@@ -15,8 +15,8 @@ from qdep.measures.measure import Measure
 from qdep.measures.table import MEASURES
 from qdep.measures.windows import Bounds
 
-_PAIR_SECONDS = 1e-5
-_SETUP_SECONDS = 2e-4
+_PAIR_SECONDS = 5e-6
+_SETUP_SECONDS = 3e-4
 
 
 def matrix(measure: Measure, values: Floats, runner: Runner) -> Floats:

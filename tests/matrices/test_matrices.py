@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
 import qdep as qd
+from qdep import mean_pairwise, pairwise, pairwise_windows
 from qdep.matrices import blas, distance, pieces, rolling, tiles, whole
 from qdep.matrices.routes import PRODUCTS
 from qdep.measures.table import MEASURES
-from qdep.studies.matrices import mean_pairwise, pairwise, pairwise_windows
 from tests import naive
 from tests.support import FUNCTIONS, every_measure, noise
 
