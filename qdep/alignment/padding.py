@@ -54,12 +54,15 @@ def closed_by_schedule(times: pd.DatetimeIndex, changes: Array) -> Array:
     zero, moved = zero[suspects], moved[suspects]
     found = _padded_weekends(on_weekends(times), zero, moved)
     weekday = times.day_of_week.to_numpy(np.int64)
-    schedules = [weekday]
+    found |= _slots_without_moves(weekday, zero & ~found, moved)
     if spacing < LONGEST_INTRADAY_SPACING:
         day, minute = np.divmod(times.tz_localize(None).to_numpy("M8[m]").view(np.int64), 1440)
-        schedules += [minute, weekday * 1440 + minute, day]
-    for slots in schedules:
-        found |= _slots_without_moves(slots, zero & ~found, moved)
+        for slots in minute, weekday * 1440 + minute, day:
+            found |= _slots_without_moves(slots, zero & ~found, moved)
+        # An illiquid series may rest for a day by chance, but hardly all of them on one day.
+        any_moved = moved.any(axis=0, keepdims=True)
+        still = np.any(zero & ~found, axis=0, keepdims=True) & ~any_moved
+        found |= zero & _slots_without_moves(day, still, any_moved)
     closed[suspects] = found
     return closed
 

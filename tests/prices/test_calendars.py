@@ -61,6 +61,13 @@ def test_a_single_series_loses_its_weekends_wherever_they_fall(days_earlier):
     same(qd.returns(padded), plain(traded))
 
 
+def test_illiquid_bars_lose_their_holidays_and_keep_their_chance_zeros():
+    traded = vendor(hourly=True, zeros=0.35)
+    padded = vendor(hourly=True, zeros=0.35, **EVERYTHING)[traded.index[0] :]
+    same(qd.returns(padded), qd.returns(traded))
+    assert len(qd.returns(traded)) == len(traded) - 1
+
+
 def test_a_special_weekend_session_stays():
     padded = vendor(weekends=True)[["x"]]
     padded.loc["2020-02-01":] *= 1.01
