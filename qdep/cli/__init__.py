@@ -11,6 +11,7 @@ from qdep import wording
 from qdep.cli.arguments import flags, parser
 from qdep.cli.commands import COMMANDS
 from qdep.cli.files import require_writable, write_files
+from qdep.cli.inputs import picked
 from qdep.cli.printing import complain, show
 
 
@@ -26,7 +27,7 @@ def command() -> NoReturn:
 def main(argv: Sequence[str] | None = None) -> int:
     given = vars(parser().parse_args(argv))
     chosen = COMMANDS[given["command"]]
-    outputs = {name: given[name] for name in ("csv", "plot") if name in given}
+    outputs = picked(given, ("csv", "plot"))
     try:
         with warnings.catch_warnings(), wording.command_line(flags(chosen)):
             warnings.showwarning = lambda message, *_, **__: complain("warning", message)

@@ -42,5 +42,7 @@ def _add_options(sub: ArgumentParser, command: Command) -> None:
         for name in filter(command.takes, options):
             option, default = options[name], command.defaults.get(name)
             words = option.words if default is None else f"{option.words} ({default})"
-            parsing = option.parsing | ({"choices": command.nulls} if name == "null" else {})
+            parsing = dict(option.parsing)
+            if name == "null":
+                parsing["choices"] = command.nulls
             group.add_argument(option.flag, dest=name, help=words, **parsing)

@@ -34,7 +34,8 @@ def span_of(given: Given) -> Span:
 
 
 def read_files(given: Given, columns: list[str] | None) -> list[FileReport]:
-    return qdep.inspect_prices(*given["files"], **picked(given, READING) | {"columns": columns})
+    settings: Given = picked(given, READING) | {"columns": columns}
+    return qdep.inspect_prices(*given["files"], **settings)
 
 
 def read_table(given: Given) -> tuple[pd.DataFrame, dict[str, pd.Series], list[str]]:

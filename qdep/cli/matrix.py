@@ -44,10 +44,9 @@ def _through_time(returns: pd.DataFrame, measure: Measure, settings: Given) -> R
     path = means[measure.name].dropna()
     if path.empty:
         raise ValueError(f"no pair of series has a full {option('window', settings['window'])}")
-    # Steps are counted back from the last row, so this one leaves the last window alone.
-    *_, (date, latest) = pairwise_windows(
-        returns, measure=measure.name, **settings | {"step": len(returns)}
-    )
+    # Steps are counted back from the last row, so one this long gives only the last window.
+    last_only: Given = settings | {"step": len(returns)}
+    ((date, latest),) = pairwise_windows(returns, measure=measure.name, **last_only)
     title = f"Mean {measure.label} over the pairs of {returns.shape[1]:,} series"
     title += _controlling(settings)
     lines = [
