@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import pandas as pd
 from numba.core.compiler_lock import global_compiler_lock
 
 _lock = threading.RLock()
@@ -36,6 +37,9 @@ def _allow_loading() -> None:
     global_compiler_lock.release()
     _lock.release()
 
+
+# pandas sets up pyarrow under a lock of its own, on first use. Have that over before any fork.
+pd.Index([""])
 
 # A child forked while another thread imports or compiles would wait for ever on that thread's lock.
 if hasattr(os, "register_at_fork"):

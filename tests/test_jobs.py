@@ -61,14 +61,14 @@ class Counting(ThreadPoolExecutor):
         return self.futures[-1]
 
 
-@pytest.mark.parametrize(("rows", "columns"), [(3000, 2), (1000, 12), (500, 40)])
+@pytest.mark.parametrize(("rows", "columns"), [(3000, 2), (1000, 12), (500, 40), (40, 70)])
 @pytest.mark.parametrize("study", ["pairwise", "rolling", "pairwise_test", "screen"])
 def test_at_most_twelve_times_the_data_is_sent(study, rows, columns):
     data = noise(rows, columns).T
     options = {"n_resamples": 999 if columns == 2 else 19, "rng": 0}
     job = {
         "pairwise": partial(qd.pairwise, data),
-        "rolling": partial(qd.pairwise, data, window=100, step=100),
+        "rolling": partial(qd.pairwise, data, window=20, step=rows // 4),
         "pairwise_test": partial(qd.pairwise_test, data, **options),
         "screen": partial(qd.screen, data[:, 1:], data[:, 0], **options),
     }[study]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from qdep import checks
-from qdep.jobs import executors, threads
+from qdep.jobs import bundles, executors, threads
 from qdep.jobs.progress import progress_bar
 from qdep.jobs.stopping import check_stop
 from qdep.wording import option
@@ -74,7 +74,7 @@ class Runner:
                 brief = seconds < _BRIEF_SECONDS
                 threads.run(work, items, finish, self._threads(seconds), caller_works=brief)
                 return
-            parts = executors.bundled(work, items)
+            parts = bundles.cut(work, items)
             done = executors.outcomes(work, items, parts, self.executor, ordered=False)
             with closing(done):
                 for position, outcome in done:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextvars import ContextVar, copy_context
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +19,6 @@ class Stop:
 
     def __init__(self) -> None:
         self.flag = np.zeros(1, np.uint8)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Stop, ()  # nothing can set it in another process
 
     def set(self) -> None:
         self.flag[0] = 1
