@@ -1,0 +1,1 @@
+"""What a straight line misses: the steps behind `nonlinearity_test`."""

@@ -1,0 +1,197 @@
+"""In which windows is there more than a straight line?"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from qdep.docstrings import with_shared_options
+from qdep.engine import reducers
+from qdep.engine.draws import Rearrangements
+from qdep.engine.panel import Description, Panel
+from qdep.engine.resample import Task, resample
+from qdep.engine.result import Section, percent
+from qdep.jobs import Runner
+from qdep.kernels.jit import Ints
+from qdep.measures.table import MEASURES
+from qdep.measures.windows import Bounds, Window, roll
+from qdep.nulls.resampling import NullOptions
+from qdep.shapes import words
+from qdep.shapes.noise import line_noise
+from qdep.shapes.statistics import Leftover
+from qdep.studies.rolling_significance import RollingResult
+from qdep.wording import counted, label_text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+SHORTEST_WINDOW = 20
+_STEPS_A_WINDOW = 10
+_EPISODES_NAMED = 4
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class RollingNonlinearityResult(RollingResult):
+    """In which windows there is more between two series than a straight line.
+
+    `to_frame()` has a row for each window that was tested, labelled by its last date. Its columns
+    are `statistic`, the dCor of x and what that window's line leaves of y; `pearson`; the
+    `pvalue` and `threshold` for that window alone; and `path_threshold`, which a line plus
+    independent noise crosses anywhere with probability `alpha`. `stretches()` lists the runs of
+    windows above it.
+
+    Attributes
+    ----------
+    pvalue : float
+        For the whole path: is there more than a line in any window?
+    alpha, measure, null, n_resamples, block_size, period, min_pvalue, rng
+        The settings used.
+    names, lag, nobs, n_dropped
+        The data used.
+
+    See Also
+    --------
+    nonlinearity_test : Makes this result, when given a `window`.
+
+    Examples
+    --------
+    >>> x, noise = np.random.default_rng(0).standard_normal((2, 1000))
+    >>> y = x + noise
+    >>> y[600:700] += 2 * abs(x[600:700])
+    >>> result = qd.nonlinearity_test(x, y, window=100, rng=0)
+    >>> len(result.stretches())
+    1
+    """
+
+    _regimes: int
+    # The last row of each window, among the complete pairs.
+    _rows: Ints
+
+    @with_shared_options
+    def plot(self, ax: Any = None) -> "Axes":
+        """Draw what the line misses through time, with the stretches above its threshold shaded.
+
+        Parameters
+        ----------
+        {ax}
+
+        Returns
+        -------
+        Axes
+            The panel.
+        """
+        from qdep.plots.report import plot_missed
+
+        title = f"{self._data.subject()}, {self._window}: whole-path {words.pvalue(self.pvalue)}"
+        return plot_missed(self._path(), level=percent(self.alpha), title=title, ax=ax)
+
+    def _path(self) -> pd.DataFrame:
+        """For a figure."""
+        return self._frame.assign(above=self._above(), row=self._rows)
+
+    def _finding(self) -> str:
+        """One sentence, which the report shares."""
+        above, evidence = self._above(), f"whole-path {words.pvalue(self.pvalue)}"
+        if self.min_pvalue > self.alpha:
+            return "There are too few distinct resamples to tell if there is more than a line."
+        if not above.any():
+            return f"No window shows more than a straight line, beyond chance ({evidence})."
+        episodes = self._episodes()
+        named = sorted(episodes[:_EPISODES_NAMED])
+        spans = [self._span(first, last) for first, last in named]
+        which = ", most clearly in those" if len(episodes) > len(named) else ": those"
+        return (
+            f"There was more than Pearson's correlation sees in {above.sum():,} of "
+            f"{counted(len(above), 'window')} tested ({evidence}){which} ending "
+            f"{words.joined(spans)}."
+        )
+
+    def _episodes(self) -> list[tuple[int, int]]:
+        """The first and last of each group of overlapping windows above the threshold.
+
+        One event can make a path cross its threshold several times. The strongest come first.
+        """
+        above = np.flatnonzero(self._above())
+        starts_afresh = np.diff(self._rows[above]) >= self._sizes[above[1:]] // 2
+        excess = (self._frame["statistic"] - self._frame["path_threshold"]).to_numpy()
+        groups = np.split(above, np.flatnonzero(starts_afresh) + 1)
+        groups.sort(key=lambda group: -excess[group].sum())
+        return [(group[0], group[-1]) for group in groups]
+
+    def _span(self, first: int, last: int) -> str:
+        start, end = (label_text(self._frame.index[k]) for k in (first, last))
+        return start if first == last else f"{start} to {end}"
+
+    def _sections(self) -> list[Section]:
+        x, y = self.names
+        if self._regimes > 1:
+            slope = f"Each of the {self._regimes} regimes has its own line."
+        else:
+            slope = "A slope that jumps within a window also counts as more than a line."
+        return [
+            f"What a straight line misses, in {self._window}: {self._data.subject()}",
+            self._finding(),
+            "The cause may be a curve, or large moves that come together. To see which, test the "
+            "rows of those windows with no window."
+            if self._above().any()
+            else "",
+            self._data.control_note(),
+            f"Statistic: the dCor of {x} and what each window's own line leaves of {y}, on "
+            f"{self._data.pairs_used()}",
+            f"Null: {y} is a straight line in {x} plus independent, stationary noise. {slope} "
+            "Thresholds use the whole sample.",
+            self._resampling.describe("the noise"),
+        ]
+
+
+def thinned(bounds: Bounds) -> Bounds:
+    """The last window, and earlier ones that each end about a tenth of a window before the next.
+
+    A line is fitted afresh in each, so they cost too much to test at every row.
+    """
+    starts, stops, step = bounds
+    kept, k = [], len(stops) - 1
+    while k >= 0:
+        kept.append(k)
+        gap = max((stops[k] - starts[k]) // _STEPS_A_WINDOW, 1)
+        k = int(stops.searchsorted(stops[k] - gap, side="right")) - 1
+    kept.reverse()
+    return Bounds(starts[kept], stops[kept], max(step, gap))
+
+
+def nonlinear_windows(
+    panel: Panel,
+    data: Description,
+    windows: Window,
+    bounds: Bounds,
+    options: NullOptions,
+    runner: Runner,
+    breaks: Ints | None = None,
+) -> RollingNonlinearityResult:
+    """Test those windows. Each of the rows `breaks` starts a regime with a line of its own."""
+    noise = line_noise(panel.x, panel.y, breaks)
+    draws = Rearrangements.of(panel, options, moved=noise)
+    statistics, paths = resample([Task(Leftover.of(panel.x, noise, bounds), draws)], runner)
+    pvalue, path_threshold = reducers.family_threshold(
+        statistics, paths, options.alpha, standardise=windows.count is None
+    )
+    columns = {
+        "statistic": statistics,
+        "pearson": roll(MEASURES["pearson"], panel.x, panel.y, bounds, runner),
+        "pvalue": reducers.pvalues(statistics, paths),
+        "threshold": reducers.thresholds(paths, options.alpha),
+        "path_threshold": path_threshold,
+    }
+    return RollingNonlinearityResult(
+        measure="dcor",
+        alpha=options.alpha,
+        pvalue=pvalue,
+        _data=data,
+        _resampling=draws.resampling,
+        _frame=pd.DataFrame(columns, panel.index[bounds.stops - 1]),
+        _window=windows,
+        _sizes=bounds.stops - bounds.starts,
+        _regimes=1 if breaks is None else 1 + len(breaks),
+        _rows=bounds.stops - 1,
+    )

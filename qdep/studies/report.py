@@ -1,0 +1,180 @@
+"""The main job: how dependent two series are, whether that changed, and what Pearson misses."""
+
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from qdep.alignment import Data
+from qdep.docstrings import with_shared_options
+from qdep.engine import jackknife
+from qdep.engine.panel import Panel
+from qdep.fits.control_option import ControlLike
+from qdep.jobs import Runner
+from qdep.measures.measure import Measure
+from qdep.measures.table import MEASURES, find
+from qdep.measures.windows import Bounds, Window
+from qdep.nulls.resampling import NullOptions
+from qdep.nulls.table import find_scheme
+from qdep.shapes.noise import able_to_reject, movable_units
+from qdep.shapes.rolling import SHORTEST_WINDOW, nonlinear_windows, thinned
+from qdep.studies.change import MIN_NOBS, search_for_change
+from qdep.studies.report_result import Level, RollingReport
+from qdep.studies.rolling import band
+from qdep.studies.rolling_significance import roll_and_test
+
+_NONLINEARITY_COLUMNS = {
+    "statistic": "nonlinearity",
+    "pvalue": "nonlinearity_pvalue",
+    "path_threshold": "nonlinearity_path_threshold",
+}
+
+
+@with_shared_options
+def rolling_report(
+    x: Data,
+    y: Data,
+    *,
+    window: Any = 250,
+    measure: str = "dcor",
+    null: str = "shift",
+    step: int = 1,
+    min_periods: int | None = None,
+    lag: int = 0,
+    control: ControlLike = None,
+    n_resamples: int = 999,
+    block_size: int | None = None,
+    period: int | str | None = None,
+    alpha: float = 0.05,
+    rng: Any = None,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> RollingReport:
+    """Say how dependent two series are, whether and when that changed, and what Pearson misses.
+
+    It runs `rolling_test`, `change_test`, and `nonlinearity_test` with a window, and joins them in
+    one summary, table and figure. A sample that is too short for one part gives the others.
+
+    Parameters
+    ----------
+    {x, y} {window} {measure} {null} {step} {min_periods} {lag} {control}
+    {n_resamples} {block_size} {period} {alpha} {rng} {workers} {progress}
+
+    Returns
+    -------
+    RollingReport
+        With the three results as `independence`, `change` and `nonlinearity`.
+
+    See Also
+    --------
+    nonlinearity_test : Without a window, which kind of nonlinearity there is.
+    rolling : The curve alone, from past data only, at a small part of the cost.
+
+    Notes
+    -----
+    For one seed, the first two parts equal `rolling_test` and `change_test`. The third differs from
+    `nonlinearity_test` in that each regime has its own line, so that a change of slope is not read
+    as more than a line. It always uses dCor, on windows that end about a tenth of their length
+    apart. If there are too few days for a shift to reject, it permutes them instead.
+
+    The change test needs 120 pairs, the band needs windows of 30, and the test of nonlinearity
+    needs windows of 20. Thresholds, regimes and p-values use the whole sample, so they are no
+    trading signal.
+
+    Examples
+    --------
+    >>> x, y = np.random.default_rng(0).standard_normal((2, 1500))
+    >>> y[700:] += x[700:]
+    >>> report = qd.rolling_report(x, y, window=250, rng=0)
+    >>> [round(row, -2) for row in report.change.breaks], report.nonlinearity.pvalue > 0.05
+    ([700], True)
+    """
+    chosen, runner = find(measure), Runner(workers, progress)
+    options = NullOptions(null, n_resamples, block_size, alpha, rng)
+    windows = Window.parse(window, min_periods, step, chosen.min_nobs)
+    panel = Panel.of(x, y, period=period, control=control).paired(lag)
+    data, bounds = panel.describe(), windows.every_step(panel.index)[0]
+
+    independence = roll_and_test(panel, data, chosen, windows, options, runner)
+    seed = independence._resampling.seed
+    options = able_to_reject(replace(options, rng=seed.rng), panel, alpha)
+    change = nonlinearity = regimes = breaks = None
+    if not (no_change := _why_no_change(panel, options)):
+        change = search_for_change(panel, data, chosen, seed, int(n_resamples), alpha, runner)
+        regimes = change.to_frame()
+        breaks = regimes["nobs"].to_numpy().cumsum()[:-1]
+    tested = _at_least(bounds, SHORTEST_WINDOW)
+    if not (no_nonlinearity := _why_no_nonlinearity(panel, tested, options)):
+        nonlinearity = nonlinear_windows(
+            panel, data, windows, thinned(tested), options, runner, breaks
+        )
+
+    # Until the end, rows go by their numbers: dates may repeat.
+    frame = independence.to_frame().set_axis(np.arange(0, len(panel), windows.step))
+    frame[["low", "high"]] = _band(chosen, panel, bounds, frame["statistic"], alpha, runner)
+    frame["regime"] = np.nan if breaks is None else breaks.searchsorted(frame.index, side="right")
+    frame["regime_statistic"] = (
+        np.nan if regimes is None else frame["regime"].map(regimes["statistic"])
+    )
+    for own, name in _NONLINEARITY_COLUMNS.items():
+        frame[name] = nonlinearity._path().set_index("row")[own] if nonlinearity else np.nan
+    inherited = {field.name: getattr(independence, field.name) for field in fields(independence)}
+    return RollingReport(
+        **inherited | {"_frame": frame.set_axis(independence._frame.index)},
+        independence=independence,
+        change=change,
+        nonlinearity=nonlinearity,
+        _latest=_whole_level(chosen, panel, alpha, runner)
+        if regimes is None
+        else Level(*regimes[list(Level._fields)].iloc[-1]),
+        _why_no_change=no_change,
+        _why_no_nonlinearity=no_nonlinearity,
+    )
+
+
+def _at_least(bounds: Bounds, pairs: int) -> Bounds:
+    long_enough = bounds.stops - bounds.starts >= pairs
+    return Bounds(bounds.starts[long_enough], bounds.stops[long_enough], bounds.step)
+
+
+def _why_no_test(panel: Panel, distinct_resamples: int, alpha: float) -> str:
+    for name, values in zip(panel.names, panel.arrays, strict=True):
+        if values.min() == values.max():
+            return f"{name} is constant"
+    return "there are too few distinct resamples" if distinct_resamples * alpha < 1 else ""
+
+
+def _why_no_change(panel: Panel, options: NullOptions) -> str:
+    if len(panel) < MIN_NOBS:
+        return f"that takes {MIN_NOBS} pairs, and there are {len(panel)}"
+    return _why_no_test(panel, options.n_resamples + 1, options.alpha)
+
+
+def _why_no_nonlinearity(panel: Panel, bounds: Bounds, options: NullOptions) -> str:
+    if not len(bounds.starts):
+        return f"that takes windows of at least {SHORTEST_WINDOW} pairs"
+    arrangements = find_scheme(options.null).arrangements(movable_units(panel))
+    return _why_no_test(panel, min(options.n_resamples + 1, arrangements), options.alpha)
+
+
+def _band(
+    measure: Measure, panel: Panel, bounds: Bounds, path: pd.Series, alpha: float, runner: Runner
+) -> pd.DataFrame:
+    """The two ends, by the last row of each window that is long enough to have them."""
+    bounds = _at_least(bounds, jackknife.MIN_NOBS)
+    rows = bounds.stops - 1
+    if not len(rows):
+        return pd.DataFrame(np.nan, rows, ["low", "high"])
+    return pd.DataFrame(
+        band(measure, panel, bounds, path[rows].to_numpy(), 1 - alpha, runner), rows
+    )
+
+
+def _whole_level(measure: Measure, panel: Panel, alpha: float, runner: Runner) -> Level:
+    low = high = np.nan
+    if len(panel) >= jackknife.MIN_NOBS:
+        estimate = jackknife.estimate(measure, panel.x, panel.y, runner)
+        low, high = (end.item() for end in estimate.interval(1 - alpha))
+    pearson = MEASURES["pearson"].value(panel.x, panel.y)
+    return Level(measure.value(panel.x, panel.y), low, high, pearson)
