@@ -64,7 +64,8 @@ class _Packed(pickle.Pickler):
 
     def data_size(self) -> int:
         """Only arrays of floats count as data."""
-        return sum(view.nbytes for view in map(memoryview, self.arrays) if view.format == "d")
+        views = [memoryview(array) for array in self.arrays]
+        return sum(view.nbytes for view in views if view.format == "d")
 
 
 def _unpack(objects: bytes, arrays: list[bytearray]) -> Bundle:
