@@ -1,16 +1,18 @@
 """Testing one or many pairs of series against the same rearrangements."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from qdep import checks
-from qdep.alignment import require_pairs
+from qdep.alignment import Array, require_pairs
 from qdep.engine import reducers
+from qdep.engine.direction import ASPECTS
 from qdep.engine.draws import Rearrangements
 from qdep.engine.resample import Task, resample
 from qdep.engine.statistics import Pair
@@ -39,21 +41,40 @@ class Family(NamedTuple):
     resampled: Floats
     floors: Floats
     resampling: Resampling
+    # For pairs that tell direction from size, the tests of each, by name.
+    aspects: Mapping[str, "Family"]
 
     def pvalues(self) -> Floats:
         return self._for_all(reducers.pvalues(self.evidence, self.resampled, self.floors))
 
     def adjusted(self, method: str) -> Floats:
         self._warn_if_powerless(method)
-        alpha = self.resampling.alpha
-        return self._for_all(
-            reducers.adjusted(self.evidence, self.resampled, method, alpha, self.floors)
-        )
+        return self._for_all(self._adjusted(method))
 
     def thresholds(self) -> Floats:
         """The band that holds for all the tests at once."""
         alpha = self.resampling.alpha
         return self._for_all(reducers.family_threshold(self.evidence, self.resampled, alpha)[1])
+
+    def last_thresholds(self) -> Floats:
+        """The band at the last step of the step-down: just the tests that it finds lie outside."""
+        alpha = self.resampling.alpha
+        centre, scale = reducers._standardisation(self.evidence, self.resampled)
+        pvalues = self._adjusted("max")
+        rest = pvalues > alpha
+        if not rest.any():
+            weakest = np.argsort((self.evidence - centre) / scale)[:1]
+            rest[weakest] = True
+        scores = (self.resampled[rest] - centre[rest, None]) / scale[rest, None]
+        bar = reducers.thresholds(np.fmax.reduce(scores, keepdims=True), alpha)
+        return self._for_all(centre + scale * bar)
+
+    def aspect_pvalues(self, adjust: str) -> dict[str, Floats]:
+        """The columns of adjusted p-values for direction and size, if those were tested."""
+        return {
+            f"pvalue_{name}": self._for_all(family._adjusted(adjust))
+            for name, family in self.aspects.items()
+        }
 
     def to_frame(self, index: pd.Index, adjust: str) -> pd.DataFrame:
         columns = {
@@ -63,6 +84,10 @@ class Family(NamedTuple):
             "nobs": self.nobs,
         }
         return pd.DataFrame(columns, index)
+
+    def _adjusted(self, method: str) -> Floats:
+        alpha = self.resampling.alpha
+        return reducers.adjusted(self.evidence, self.resampled, method, alpha, self.floors)
 
     def _for_all(self, values: Floats) -> Floats:
         return _spread(values, self.tested, len(self.nobs))
@@ -86,14 +111,20 @@ def run_family(
     runner: Runner,
     *,
     least: int = MIN_PAIRS,
+    also_moved: Sequence[Floats] = (),
 ) -> Family:
-    """Test each pair of series that has at least `least` complete rows; the others are NaN."""
+    """Test each pair of series that has at least `least` complete rows; the others are NaN.
+
+    The automatic block size allows for the memory of each y, and of the series `also_moved`.
+    """
     nobs = np.array([pair.nobs() for pair in pairs])
     require_pairs(nobs.max(), least, "a test")
     longest = pairs[int(nobs.argmax())]
     longest.require_feasible(options.n_resamples)
     moved = (y.known_values() for y in {pair.y for pair in pairs} if y.present.any())
-    resampling = Resampling.settle(options, longest.grid(periods), periods, moved)
+    resampling = Resampling.settle(
+        options, longest.grid(periods), periods, chain(moved, also_moved)
+    )
 
     units = [pair.units(periods) for pair in pairs]
     tested = [k for k in range(len(pairs)) if nobs[k] >= least and resampling.can_test(units[k])]
@@ -103,16 +134,25 @@ def run_family(
     ]
     observed, resampled = resample(tasks, runner)
 
+    positions, outputs = np.array(tested), longest.outputs
+    floors = np.array([resampling.floor(units[k]) for k in tested])
+
+    def family(output: int, is_signed: Array, aspects: Mapping[str, Family]) -> Family:
+        statistics, values = observed[output::outputs], resampled[output::outputs]
+        return Family(
+            statistics=_spread(statistics, positions, len(pairs)),
+            nobs=nobs,
+            tested=positions,
+            evidence=np.where(is_signed, np.abs(statistics), statistics),
+            resampled=np.abs(values, out=values, where=is_signed[:, None]),
+            floors=floors,
+            resampling=resampling,
+            aspects=aspects,
+        )
+
     is_signed = np.array([MEASURES[pairs[k].measure].signed for k in tested])
-    return Family(
-        statistics=_spread(observed, np.array(tested), len(pairs)),
-        nobs=nobs,
-        tested=np.array(tested),
-        evidence=np.where(is_signed, np.abs(observed), observed),
-        resampled=np.abs(resampled, out=resampled, where=is_signed[:, None]),
-        floors=np.array([resampling.floor(units[k]) for k in tested]),
-        resampling=resampling,
-    )
+    aspects = {ASPECTS[k - 1]: family(k, np.zeros_like(is_signed), {}) for k in range(1, outputs)}
+    return family(0, is_signed, aspects)
 
 
 def _spread(values: Floats, positions: Ints, length: int) -> Floats:

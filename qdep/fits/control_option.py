@@ -86,6 +86,35 @@ class Control:
             left.append(np.column_stack(residuals).reshape(values.shape))
         return left[0], shifted(left[1], -lag)
 
+    def remove_from_target(self, target: Array, source: Array, lag: int, name: Any) -> Floats:
+        """Residuals of a `target` that features lead by `lag`. "past" is that of its `source`."""
+        lead = max(lag, 0)
+        return shifted(
+            self.known(source, lead).remove(shifted(target, lead), name=str(name)), -lead
+        )
+
+    def remove_from_features(
+        self, features: Sequence[Array], target: Array, source: Array, lag: int
+    ) -> tuple[list[Floats], list[int]]:
+        """Residuals of each feature, and the positions of those that the controls explain exactly.
+
+        Those are NaN, as are features that are too short for the controls.
+        """
+        controls, lead = self.known(source, max(lag, 0)), max(-lag, 0)
+        has_target = present(shifted(target, max(lag, 0)))
+        left, explained = [], []
+        for position, feature in enumerate(features):
+            check_stop()
+            values = np.where(has_target, shifted(feature, lead), np.nan)
+            left.append(np.full(len(values), np.nan))
+            try:
+                left[-1] = shifted(controls.remove(values, "so_far"), -lead)
+            except NothingLeftError:
+                explained.append(position)
+            except TooManyControlsError:
+                continue
+        return left, explained
+
     def remove_from_each(
         self, columns: Sequence[Array], names: Iterable[Any], *, past_only: bool = False
     ) -> list[Floats]:

@@ -26,7 +26,9 @@ def plot_response(
     main, x = axes[0], curve["x"]
     main.plot(x, curve["mean"], "o-", color=BLUE, ms=4, lw=1.2, label="Mean")
     band = f"{level} band (HAC)"
-    main.fill_between(x, curve["lower"], curve["upper"], color=BLUE, alpha=0.18, lw=0, label=band)
+    main.fill_between(
+        x, curve["lower"], curve["upper"], color=BLUE, alpha=canvas.SHADE, lw=0, label=band
+    )
     ends = np.array([min(x.min(), 0), 0, max(x.max(), 0)])
     fitted = intercept + ends * [slopes["down"], 0, slopes["up"]]
     main.plot(ends, fitted, "--", color=VERMILION, lw=1.2, label="Down and up slopes")

@@ -2,40 +2,60 @@
 
 import math
 from concurrent.futures import Executor
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from qdep import checks
-from qdep.alignment import Array, Data, Joined, paired_rows, present, table
+from qdep.alignment import Array, Data, present
+from qdep.docstrings import with_shared_options
 from qdep.engine.family import run_family
 from qdep.engine.panel import Panel
 from qdep.engine.reducers import ADJUSTMENTS
-from qdep.engine.resample import observe
-from qdep.engine.result import Section, TableResult, adjustment_words, left_out, percent
+from qdep.engine.result import Section, adjustment_words, left_out, percent
 from qdep.engine.statistics import Pair, Variable
+from qdep.fits.control_option import ControlLike
 from qdep.jobs import Runner
-from qdep.kernels.jit import Floats
 from qdep.measures.measure import Measure
 from qdep.measures.table import MEASURES, find
-from qdep.measures.windows import Window, roll
 from qdep.nulls.resampling import NullOptions
+from qdep.studies.findings import FamilyResult
+from qdep.studies.matrices import MAX_COLUMNS
 from qdep.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MAX_COLUMNS = 2_000
 _TILES_A_SIDE = 8
 _ROWS_SHOWN = 10
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class PairwiseResult(TableResult):
-    """`to_frame()` has a row a pair (x, y); `matrix()` lays one of its columns out square."""
+class PairwiseResult(FamilyResult):
+    """What `pairwise_test` found.
+
+    Attributes
+    ----------
+    significant : list of tuple
+        The pairs found after adjustment, in the order of the columns.
+    adjust : str
+        How the p-values allow for the number of pairs.
+    measure : str
+        The name of the measure.
+    alpha : float
+        The level that `significant` and the summary judge by.
+
+    See Also
+    --------
+    pairwise_test : Makes this result.
+
+    Notes
+    -----
+    `to_frame()` has a row a pair (x, y), with `statistic`, `pvalue`, `pvalue_adjusted` and `nobs`.
+    `plot()` draws a clustered heat map, in which the pairs that were not found are hatched.
+    """
 
     adjust: str
     _labels: pd.Index
@@ -46,7 +66,18 @@ class PairwiseResult(TableResult):
         return list(self._frame.index[self._frame["pvalue_adjusted"] <= self.alpha])
 
     def matrix(self, column: str = "statistic") -> pd.DataFrame:
-        """A column of `to_frame()` as a square table, with NaN on the diagonal."""
+        """Lay one column of `to_frame()` out as a square table.
+
+        Parameters
+        ----------
+        column : {"statistic", "pvalue", "pvalue_adjusted", "nobs"}
+            Which values to show.
+
+        Returns
+        -------
+        DataFrame
+            ``[a, b]`` is for the pair (a, b), and the diagonal is NaN.
+        """
         values = self._frame[checks.choice("column", column, list(self._frame))].to_numpy()
         square = np.full((len(self._labels),) * 2, np.nan)
         rows, columns = self._frame.index.codes
@@ -55,7 +86,6 @@ class PairwiseResult(TableResult):
         return pd.DataFrame(square, self._labels, self._labels)
 
     def plot(self, ax: Any = None) -> "Axes":
-        """A clustered heat map, in which pairs not found after adjustment are hatched."""
         from qdep.plots.matrix import plot_matrix
 
         return plot_matrix(
@@ -67,74 +97,25 @@ class PairwiseResult(TableResult):
         )
 
     def _sections(self) -> list[Section]:
-        tested = self._strongest_first(self._frame)
+        tested = self._ranked()
         return [
-            f"All pairs of {len(self._labels):,} series",
+            f"All pairs of {len(self._labels):,} series{self._data.controlling()}",
             f"Dependent at {percent(self.alpha)}, {adjustment_words(self.adjust)}: "
             f"{len(self.significant):,} of {counted(len(tested), 'pair')}. The strongest:",
             tested.head(_ROWS_SHOWN),
             left_out(len(self._frame) - len(tested), "pair"),
+            self._control_note(),
             f"Estimator: {MEASURES[self.measure].estimator}, on each pair's own complete rows. "
             "Null: the two processes of a pair are independent, and the second is stationary.",
             self._resampling.describe("the second of each pair"),
         ]
 
 
-def pairwise(
-    data: Data,
-    *,
-    measure: str = "dcor",
-    window: Any = None,
-    step: int = 1,
-    min_periods: int | None = None,
-    workers: int | None = None,
-    progress: bool | None = None,
-    executor: Executor | None = None,
-) -> pd.DataFrame:
-    """A measure for every pair of columns, each on that pair's own complete rows.
-
-    Parameters
-    ----------
-    data : DataFrame or 2-D array_like
-        Columns may start and end on different dates. A pair with too few rows is NaN.
-    window, step, min_periods
-        As in `rolling`. A pair is NaN on a date that either of its columns lacks.
-    executor : concurrent.futures.Executor, optional
-        Run there instead of on local threads, with the same result.
-
-    Returns
-    -------
-    DataFrame
-        ``[a, b]`` is ``measure(data[a], data[b])``. With `window`, a matrix a date under a
-        MultiIndex, as from pandas' ``rolling().corr()``.
-
-    Examples
-    --------
-    >>> x = np.arange(-4, 5)
-    >>> qd.pairwise(pd.DataFrame({"x": x, "y": (x + 0.1) ** 2}), measure="xi")
-          x       y
-    x  0.70  0.4375
-    y -0.35  0.7000
-    """
-    chosen, runner = find(measure), Runner(workers, progress, executor)
-    labels, joined = _columns(data)
-    pairs = _pairs(len(labels), chosen, diagonal=True)
-    if window is not None:
-        windows = Window.parse(window, min_periods, step, chosen.min_nobs)
-        return _rolling_matrices(labels, joined, pairs, chosen, windows, runner)
-    if step != 1 or min_periods is not None:
-        raise ValueError("step and min_periods would be ignored without window")
-
-    values = observe(_members(measure, joined, pairs), runner)
-    square = np.empty((len(labels), len(labels)))
-    square[pairs[:, 1], pairs[:, 0]] = values
-    square[pairs[:, 0], pairs[:, 1]] = values
-    return pd.DataFrame(square, labels, labels)
-
-
+@with_shared_options
 def pairwise_test(
     data: Data,
     *,
+    control: ControlLike = None,
     measure: str = "dcor",
     adjust: str = "max",
     null: str = "shift",
@@ -149,8 +130,30 @@ def pairwise_test(
 ) -> PairwiseResult:
     """Test every pair of columns, with p-values adjusted for testing them all.
 
-    A pair with under 20 complete rows is NaN. `adjust` and `executor` are as for `screen`, and
-    the other options as for `independence_test`.
+    Parameters
+    ----------
+    data : DataFrame or 2-D array_like
+        Returns, a column a series. Each pair uses its own complete rows, and is NaN with under 20.
+    control : Series, DataFrame, "past" or list of these, optional
+        What to take out of each column first, as `residualize` does; "past" is each column's own.
+        Rows that lack it are dropped.
+    {measure} {adjust} {null} {n_resamples} {block_size} {period} {alpha} {rng} {workers}
+    {progress} {executor}
+
+    Returns
+    -------
+    PairwiseResult
+        A statistic and p-values for each pair.
+
+    See Also
+    --------
+    pairwise : The matrix alone, which is far quicker.
+    screen : Many series against one.
+
+    Notes
+    -----
+    Nearly all pairs of stocks are dependent through the market. Pass it as `control` to learn
+    which have more in common.
 
     Examples
     --------
@@ -161,13 +164,25 @@ def pairwise_test(
     chosen, runner = find(measure), Runner(workers, progress, executor)
     checks.choice("adjust", adjust, ADJUSTMENTS)
     options = NullOptions(null, n_resamples, block_size, alpha, rng)
-    labels, joined = _columns(data)
-    panel = Panel(tuple(labels), joined, joined.arrays, period)
-    if len(labels) < 2:
-        raise ValueError("data must have at least two columns to pair, not one")
-    description = panel.describe()
-    pairs = _pairs(len(labels), chosen, diagonal=False)
-    family = run_family(_members(measure, joined, pairs), options, panel.periods, runner)
+    labels, panel = Panel.of_table("data", data, period=period, control=control)
+    if not 2 <= len(labels) <= MAX_COLUMNS:
+        raise ValueError(
+            "data must have at least two columns to pair, not one"
+            if len(labels) < 2
+            else f"data has {len(labels):,} columns, over the limit of {MAX_COLUMNS:,}; "
+            "it should have a row a date and a column a series"
+        )
+    description, arrays = panel.describe(), panel.arrays
+    if panel.control:
+        arrays = panel.control.remove_from_each(arrays, labels)
+        description = replace(
+            description,
+            control=panel.control.words("each series"),
+            n_without_control=int(np.count_nonzero(~present(panel.control.given))),
+        )
+    pairs, columns = _pairs(len(labels), chosen), list(map(Variable, arrays))
+    members = [Pair(measure, columns[i], columns[j]) for i, j in pairs.tolist()]
+    family = run_family(members, options, panel.periods, runner)
     index = pd.MultiIndex([labels.to_flat_index()] * 2, list(pairs.T), names=["x", "y"])
     return PairwiseResult(
         measure=measure,
@@ -180,61 +195,9 @@ def pairwise_test(
     )
 
 
-def _columns(data: Data) -> tuple[pd.Index, Joined]:
-    labels, joined = table("data", data)
-    if len(labels) > MAX_COLUMNS:
-        raise ValueError(
-            f"data has {len(labels):,} columns, over the limit of {MAX_COLUMNS:,}; "
-            "it should have a row a date and a column a series"
-        )
-    return labels, joined
-
-
-def _pairs(count: int, measure: Measure, *, diagonal: bool) -> Array:
+def _pairs(count: int, measure: Measure) -> Array:
     """Positions (i, j), tile by tile, so that neighbouring pairs need few columns between them."""
     i, j = np.divmod(np.arange(count * count), count)
-    wanted = (i < j) | ((i > j) & (not measure.symmetric)) | ((i == j) & diagonal)
+    wanted = (i < j) | ((i > j) & (not measure.symmetric))
     i, j, side = i[wanted], j[wanted], math.ceil(count / _TILES_A_SIDE)
     return np.column_stack([i, j])[np.lexsort((j // side, i // side))]
-
-
-def _members(measure: str, joined: Joined, pairs: Array) -> list[Pair]:
-    columns = [Variable(array) for array in joined.arrays]
-    return [Pair(measure, columns[i], columns[j]) for i, j in pairs.tolist()]
-
-
-def _rolling_matrices(
-    labels: pd.Index, joined: Joined, pairs: Array, measure: Measure, window: Window, runner: Runner
-) -> pd.DataFrame:
-    index, arrays, count = joined.labels(), joined.arrays, len(labels)
-    dates = index[:: window.step]
-    checks.fits_in_memory(
-        f"{len(dates):,} matrices of {count:,} by {count:,}",
-        8 * len(dates) * count * count,
-        "pass a larger step, or fewer columns",
-    )
-    window.every_step(index)
-    cube = np.empty((len(dates), count, count))
-
-    def store(item: tuple[int, int, Array, Array], path: Floats) -> None:
-        cube[:, item[0], item[1]] = path
-        if measure.symmetric:
-            cube[:, item[1], item[0]] = path
-
-    items = [(i, j, arrays[i], arrays[j]) for i, j in pairs.tolist()]
-    each = len(dates) * measure.slide_seconds(window.count or len(index) // 2, window.step) + 1e-4
-    runner.run(partial(_path, measure.name, index, window), items, store, each * len(items))
-    rows = pd.MultiIndex.from_product([dates, labels.to_flat_index()])
-    return pd.DataFrame(cube.reshape(-1, count), rows, labels, copy=False)
-
-
-def _path(
-    measure: str, index: pd.Index, window: Window, item: tuple[int, int, Array, Array]
-) -> Floats:
-    _, _, x, y = item
-    rows = paired_rows(present(x), present(y), 0)
-    ends = np.flatnonzero(rows % window.step == 0)
-    bounds, full = window.bounds(index[rows], ends)
-    path = np.full(math.ceil(len(index) / window.step), np.nan)
-    path[rows[ends[full]] // window.step] = roll(MEASURES[measure], x[rows], y[rows], bounds)
-    return path

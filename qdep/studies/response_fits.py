@@ -1,4 +1,4 @@
-"""The regressions behind a magnitude response, all with Newey-West (HAC) errors."""
+"""The curve and the slopes of a magnitude response, with Newey-West (HAC) errors."""
 
 import math
 from typing import Any
@@ -9,8 +9,6 @@ import pandas as pd
 from qdep.kernels.jit import Floats
 from qdep.libraries import importing
 
-_SIZE_KNOTS = (0.2, 0.4, 0.6, 0.8, 0.9, 0.97)
-_FEWEST_A_SIDE = 5
 # Not a seed that users pick, or the blur could be their own simulated x.
 _BLUR_SEED = 8_675_309
 
@@ -50,37 +48,6 @@ def slopes(x: Floats, y: Floats) -> tuple[pd.DataFrame, float, float]:
     return frame, float(intercept), float(fit.t_test(contrast).pvalue)
 
 
-def effect_pvalues(x: Floats, y: Floats) -> dict[str, float]:
-    """Conditional tests, which tell size from sign where the marginal rows overlap."""
-    x, y = x / np.abs(x).mean(), _blurred(y)
-    size, sign = np.abs(x), np.sign(x)
-    beside_move, beside_both = _fit(y, [size, x]), _fit(y, [size, x, sign])
-    return {
-        "size": float(np.fmax(_first_pvalue(beside_move), _first_pvalue(beside_both))),
-        "sign": _sign_pvalue(x, y),
-        "spread": _first_pvalue(_fit(np.abs(beside_both.resid), [size, x])),
-    }
-
-
-def _sign_pvalue(x: Floats, y: Floats) -> float:
-    """Do up and down moves of equal size differ in mean or spread? Only shared sizes can say."""
-    size = np.abs(x)
-    shared = (size > 0) & (size <= min(x.max(), -x.min()))
-    size, sign, y = size[shared], np.sign(x[shared]), y[shared]
-    if min(np.sum(sign > 0), np.sum(sign < 0)) < _FEWEST_A_SIDE:
-        return math.nan
-    # A bent line in size, so that a curved response to size is not taken for one to sign.
-    knots = np.unique([size.min(), *np.quantile(size, _SIZE_KNOTS, method="lower")])
-    controls = [np.maximum(size - knot, 0) for knot in knots[knots < size.max()]]
-    effects = [sign, sign * pd.Series(size).rank(pct=True).to_numpy()] if controls else [sign]
-    mean = _fit(y, effects + controls)
-    if not _is_identified(mean):
-        return math.nan
-    spread = _fit(np.abs(mean.resid), effects + controls)
-    tested = np.eye(len(mean.params))[: len(effects)]
-    return 2 * min(float(fit.wald_test(tested, scalar=True).pvalue) for fit in (mean, spread))
-
-
 def _blurred(y: Floats) -> Floats:
     """With a trace of noise, so that an exact fit is not tested against its own rounding errors."""
     return y + 1e-8 * y.std() * np.random.default_rng(_BLUR_SEED).standard_normal(len(y))
@@ -97,7 +64,3 @@ def _fit(y: Floats, columns: list[Floats], *, constant: bool = True) -> Any:
 
 def _is_identified(fit: Any) -> bool:
     return bool(np.linalg.matrix_rank(fit.model.exog) == len(fit.params))
-
-
-def _first_pvalue(fit: Any) -> float:
-    return float(fit.pvalues[0]) if _is_identified(fit) else math.nan

@@ -1,87 +1,39 @@
 """Which features are related to a target?"""
 
 from concurrent.futures import Executor
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from qdep import checks
-from qdep.alignment import Data, require_pairs
+from qdep.alignment import Array, Data, require_pairs
+from qdep.docstrings import with_shared_options
+from qdep.engine.direction import Order, with_aspects
 from qdep.engine.family import MIN_PAIRS, run_family
 from qdep.engine.panel import Panel
 from qdep.engine.reducers import ADJUSTMENTS
 from qdep.engine.resample import observe
-from qdep.engine.result import Section, TableResult, adjustment_words, left_out, percent
 from qdep.engine.statistics import Pair, Variable
+from qdep.engine.target import Target
+from qdep.fits.control_option import ControlLike
 from qdep.jobs import Runner
-from qdep.measures.table import MEASURES, find
+from qdep.measures.table import find
 from qdep.nulls.resampling import NullOptions
-from qdep.wording import counted, label_text
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_ROWS_SHOWN, _ROWS_DRAWN = 10, 25
+from qdep.studies.findings import could_be_daily
+from qdep.studies.screen_result import ScreenResult
+from qdep.wording import listing, option
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class ScreenResult(TableResult):
-    """`to_frame()` is by feature, in the order given; NaN marks one that was not tested."""
-
-    target: str
-    lag: int
-    adjust: str
-    split_at: Any
-
-    @property
-    def significant(self) -> list[Any]:
-        """The features found after adjustment, strongest first."""
-        ranked = self._ranked()
-        return list(ranked.index[ranked["pvalue_adjusted"] <= self.alpha])
-
-    def plot(self, ax: Any = None) -> "Axes":
-        """The strongest features, with xi beside them."""
-        from qdep.plots.families import plot_screen
-
-        frame = self._ranked().head(_ROWS_DRAWN)
-        return plot_screen(
-            frame.assign(found=frame["pvalue_adjusted"] <= self.alpha),
-            label=MEASURES[self.measure].label,
-            level=percent(self.alpha),
-            title=f"Strongest features for {self.target} at lag {self.lag}",
-            ax=ax,
-        )
-
-    def _ranked(self) -> pd.DataFrame:
-        return self._strongest_first(self._frame).sort_values("pvalue_adjusted", kind="stable")
-
-    def _sections(self) -> list[Section]:
-        ranked, notes = self._ranked(), []
-        if self.split_at is not None:
-            notes.append(
-                f"Features were ranked by xi before {label_text(self.split_at)}, and the best were "
-                "tested from there on. A cut on xi can lose features that predict volatility."
-            )
-        notes.append(left_out(int(self._frame["xi"].isna().sum()), "feature"))
-        return [
-            f"Screen of {counted(len(self._frame), 'feature')} for {self.target} at lag {self.lag}",
-            f"Related to the target at {percent(self.alpha)}, {adjustment_words(self.adjust)}: "
-            f"{len(self.significant):,} of {len(ranked):,} tested. The strongest:",
-            ranked.head(_ROWS_SHOWN),
-            *notes,
-            f"Estimator: {MEASURES[self.measure].estimator}. Null: each feature is independent of "
-            f"{self.target}, which is stationary.",
-            self._resampling.describe(self.target),
-        ]
-
-
+@with_shared_options
 def screen(
     features: Data,
     target: Data,
     *,
     lag: int = 1,
+    horizon: int = 1,
+    control: ControlLike = None,
     measure: str = "tau_star",
     keep: int | None = None,
     split: float | None = None,
@@ -96,82 +48,147 @@ def screen(
     progress: bool | None = None,
     executor: Executor | None = None,
 ) -> ScreenResult:
-    """Test each feature against the target `lag` rows later, and show xi beside it.
+    """Test each feature against a later target, and tell its direction from its size.
 
     Parameters
     ----------
     features : DataFrame or 2-D array_like
-        A column a feature. One that is constant or has under 20 pairs gives a NaN row.
+        A column a feature. One that is constant, has under 20 pairs, or is explained exactly by
+        the controls gives a row of NaN.
     target : Series or array_like
+        What the features might foretell, such as returns. Do not shift it or sum it yourself.
+    lag : int
+        Pair each feature with the target this many rows later.
+    horizon : int
+        Build the target from this many of its rows, starting `lag` rows ahead: their sum and,
+        for size, the mean of their absolute values.
+    control : Series, DataFrame, "past" or list of these, optional
+        What to take out of the level and the spread of the features and the target first, such as
+        the features already in a model. "past" is the target's. It is read on the features' date,
+        and rows that lack it are dropped.
+    {measure}
     keep : int, optional
         Rank by xi on the earlier part of the sample, and test this many on the later part only.
         By default all are tested, because a cut on xi throws away volatility predictors.
     split : float, optional
         With `keep`, the earlier part's share of the pairs; a half by default.
-    adjust : str
-        "max", the step-down maximum over shared resamples, or a method of statsmodels'
-        ``multipletests`` such as "fdr_bh".
+    {adjust}
     null : str
         "auto" is a block permutation of the target run backward in time, which cannot line it up
-        with a feature made from its own past.
-    executor : concurrent.futures.Executor, optional
-        Run there instead of on local threads, with the same result.
+        with a feature made from its own past. The others are as in `independence_test`.
+    {n_resamples} {block_size} {period} {alpha} {rng} {workers} {progress} {executor}
 
-    Other options are as for `independence_test`.
+    Returns
+    -------
+    ScreenResult
+        The features related to the target in any way, to its direction, and to its size.
+
+    See Also
+    --------
+    lag_profile : One feature at many lags.
+    residualize : What `control` takes out, and what it leaves.
+
+    Notes
+    -----
+    Most features that relate to later returns only measure volatility. So if the target takes both
+    signs, two more tests run on the same resamples, each adjusted for the number of features.
+    *Direction* is whether the target lies above or below its median; exact zeros have none.
+    *Size* is the rank of its distance from the median. Whatever the `measure`, each is tested by
+    its running sum in the order of the feature, which finds a rise, a fall or a U shape. For that
+    order, each value of the feature is ranked among those known by then.
 
     Examples
     --------
-    >>> a, b, noise = np.random.default_rng(0).standard_normal((3, 500))
-    >>> qd.screen(pd.DataFrame({"a": a, "b": b}), np.roll(abs(b), 1) + noise, rng=0).significant
-    ['b']
+    >>> a, b, c, noise = np.random.default_rng(0).standard_normal((4, 1000))
+    >>> features = pd.DataFrame({"signal": a, "risk": b, "nothing": c})
+    >>> returns = np.roll(0.2 * a + np.exp(b / 2) * noise, 1)
+    >>> found = qd.screen(features, returns, rng=0)
+    >>> found.direction, found.size
+    (['signal'], ['risk'])
     """
     find(measure)
     checks.choice("adjust", adjust, ADJUSTMENTS)
     options = NullOptions(null, n_resamples, block_size, alpha, rng, allow_auto=True)
     runner, lag = Runner(workers, progress, executor), checks.integer("lag", lag)
-    labels, panel = Panel.of_table("features", features, period=period, target=target)
-    *columns, goal = map(Variable, panel.arrays)
-    if len(np.unique(goal.known_values())) < 2:
-        raise ValueError("target must vary, but is constant or empty")
+    labels, panel = Panel.of_table(
+        "features", features, period=period, control=control, target=target
+    )
+    goal = Target.of(panel, lag, horizon)
+    *arrays, _ = panel.arrays
+    explained: list[int] = []
+    if panel.control:
+        arrays, explained = panel.control.remove_from_features(arrays, goal.values, panel.y, lag)
+    columns = dict(enumerate(map(Variable, arrays)))
 
-    earlier = later = goal
+    earlier = later = Variable(goal.values)
     split_at = None
     if keep is not None:
         checks.integer("keep", keep, least=1)
-        rows = np.unique(np.concatenate([Pair("xi", c, goal, lag).rows() for c in columns])) + lag
-        require_pairs(len(rows), 2 * MIN_PAIRS, "a screen with keep")
-        cut = rows[int(len(rows) * (0.5 if split is None else checks.fraction("split", split)))]
-        is_later, split_at = np.arange(len(goal.present)) >= cut, panel.index[cut]
-        earlier, later = (Variable(np.where(m, np.nan, panel.y)) for m in (is_later, ~is_later))
+        cut = _first_later_row([Pair("xi", x, later, lag) for x in columns.values()], split)
+        # Forward targets of the earlier part must end before the later part starts.
+        earlier = Variable(_between(goal.values, 0, cut - goal.horizon + 1))
+        later, split_at = Variable(_between(goal.values, cut, len(panel))), panel.index[cut]
     elif split is not None:
-        raise ValueError("split would be ignored without keep; leave it out, or pass keep")
+        raise ValueError(
+            f"{option('split')} would be ignored without {option('keep')}; leave it out, or pass "
+            f"{option('keep')}"
+        )
 
     xi = pd.Series(np.nan, range(len(labels)))
-    usable = _usable("xi", dict(enumerate(columns)), earlier, lag)
+    usable = _usable("xi", columns, earlier, lag)
     xi[list(usable)] = observe(list(usable.values()), runner)
     best = usable if keep is None else sorted(xi.dropna().nlargest(keep).index)
     pairs = _usable(measure, {k: columns[k] for k in best}, later, lag)
     if not pairs:
-        raise ValueError(
-            f"no feature can be tested: none varies over at least {MIN_PAIRS} complete pairs "
-            "with the target"
-        )
+        cause = f"none varies over at least {MIN_PAIRS} complete pairs with the target"
+        if explained:
+            cause = f"the controls explain {listing(labels[explained])} exactly"
+        raise ValueError(f"no feature can be tested: {cause}")
+    if goal.scores:
+        orders = {k: Order.of(arrays[k]) for k in pairs}
+        pairs = {k: with_aspects(pairs[k], (orders[k], orders[k]), goal.scores) for k in pairs}
 
-    family = run_family(list(pairs.values()), options, panel.periods, runner)
-    frame = family.to_frame(pd.Index(list(pairs)), adjust).reindex(xi.index)
+    family = run_family(
+        list(pairs.values()), options, panel.periods, runner, also_moved=goal.slower
+    )
+    tested, index = (
+        pd.Index(list(pairs)),
+        labels if labels.nlevels > 1 else labels.rename("feature"),
+    )
+    frame = (
+        family.to_frame(tested, adjust).assign(**family.aspect_pvalues(adjust)).reindex(xi.index)
+    )
     frame.insert(0, "xi", xi)
-    frame["nobs"] = [Pair(measure, column, later, lag).nobs() for column in columns]
+    frame["nobs"] = [Pair(measure, column, later, lag).nobs() for column in columns.values()]
+    strengths = pd.DataFrame({name: one.statistics for name, one in family.aspects.items()}, tested)
     return ScreenResult(
         measure=measure,
         alpha=alpha,
-        _resampling=family.resampling,
-        _frame=frame.set_axis(labels if labels.nlevels > 1 else labels.rename("feature")),
         target=panel.names[-1],
-        _data=panel.describe(prices_allowed=True),
         lag=lag,
+        horizon=goal.horizon,
         adjust=adjust,
         split_at=split_at,
+        _data=replace(panel, n_without_control=goal.n_without_control).describe(
+            prices_allowed=True
+        ),
+        _resampling=family.resampling,
+        _frame=frame.set_axis(index),
+        _strengths=strengths.reindex(xi.index).set_axis(index),
+        _explained=list(labels[explained]),
+        _may_be_closing_hours=lag == 1 and could_be_daily(panel.index),
     )
+
+
+def _first_later_row(pairs: list[Pair], split: float | None) -> int:
+    rows = np.unique(np.concatenate([pair.rows() + pair.lag for pair in pairs]))
+    require_pairs(len(rows), 2 * MIN_PAIRS, "a screen with keep")
+    return int(rows[int(len(rows) * (0.5 if split is None else checks.fraction("split", split)))])
+
+
+def _between(values: Array, start: int, stop: int) -> Array:
+    rows = np.arange(len(values))
+    return np.where((start <= rows) & (rows < stop), values, np.nan)
 
 
 def _usable(

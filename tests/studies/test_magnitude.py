@@ -55,7 +55,8 @@ def test_sp500_against_its_own_next_absolute_return():
     assert frame["statistic"].round(4).to_dict() == {"move": 0.1524, "size": 0.1853, "sign": 0.0958}
     assert frame.loc["size", "pearson"] == close(r.abs().corr(r.abs().shift(-1)))
     words = " ".join(result.summary().split())
-    assert "slow shared volatility alone" in words
+    assert "shared volatility" in words
+    assert "size" not in result.effects
     assert "no cause and no direction to trade" in words
 
 
