@@ -218,7 +218,8 @@ def mean_pairwise(
     Examples
     --------
     >>> r = qd.returns(qd.load_markets()[["sp500", "nasdaq", "wti"]].dropna())
-    >>> qd.mean_pairwise(r.loc["2007":"2009"], window=250, step=250).round(2)
+    >>> means = qd.mean_pairwise(r.loc["2007":"2009"], window=250, step=250)
+    >>> means.round(2)  # doctest: +NORMALIZE_WHITESPACE
                 dcor  pearson
     date
     2008-01-08  0.39     0.32
