@@ -28,6 +28,8 @@ from qdep.prices.reader import inspect_prices, read_prices
 from qdep.prices.returns import returns
 from qdep.prices.samples import load_markets
 from qdep.prices.volatility import devolatilize
+from qdep.shapes.result import NonlinearityResult
+from qdep.shapes.rolling import RollingNonlinearityResult
 from qdep.studies.change import change_test
 from qdep.studies.change_results import ChangeResult, DifferenceResult
 from qdep.studies.confidence import IntervalResult, confidence_interval
@@ -35,7 +37,10 @@ from qdep.studies.independence import IndependenceResult, compare, independence_
 from qdep.studies.lags import LagResult, lag_profile
 from qdep.studies.magnitude import MagnitudeResult, magnitude_response
 from qdep.studies.matrices import mean_pairwise, pairwise, pairwise_windows
+from qdep.studies.nonlinearity import nonlinearity_test
 from qdep.studies.pairwise_significance import PairwiseResult, pairwise_test
+from qdep.studies.report import rolling_report
+from qdep.studies.report_result import RollingReport
 from qdep.studies.residuals import residualize
 from qdep.studies.rolling import rolling
 from qdep.studies.rolling_significance import RollingResult, rolling_test
@@ -51,9 +56,12 @@ __all__ = [
     "IntervalResult",
     "LagResult",
     "MagnitudeResult",
+    "NonlinearityResult",
     "PairwiseResult",
     "PriceLevelWarning",
     "QdepWarning",
+    "RollingNonlinearityResult",
+    "RollingReport",
     "RollingResult",
     "ScreenResult",
     "ShortSampleWarning",
@@ -77,6 +85,7 @@ __all__ = [
     "load_markets",
     "magnitude_response",
     "mean_pairwise",
+    "nonlinearity_test",
     "pairwise",
     "pairwise_test",
     "pairwise_windows",
@@ -88,6 +97,7 @@ __all__ = [
     "residualize",
     "returns",
     "rolling",
+    "rolling_report",
     "rolling_test",
     "screen",
     "spearman",

@@ -3,12 +3,21 @@
 import qdep
 from qdep.cli.inspection import Inspect
 from qdep.cli.matrix import Matrix
-from qdep.cli.study import Lags, Screen, Study
+from qdep.cli.study import Change, Lags, Screen, Study
 
 Command = Study | Inspect
 
 COMMANDS: dict[str, Command] = {
-    "rolling": Study("rolling dependence of two series, with null thresholds", qdep.rolling_test),
+    "rolling": Study(
+        "how dependent two series are, whether that changed, and what Pearson misses",
+        qdep.rolling_report,
+    ),
+    "change": Change(
+        "whether the dependence of two series changed, and when",
+        qdep.change_test,
+        more_options=("window",),
+    ),
+    "nonlinear": Study("what a straight line misses between two series", qdep.nonlinearity_test),
     "test": Study(
         "test two series for independence", qdep.independence_test, more_nulls=("asymptotic",)
     ),

@@ -78,6 +78,13 @@ STUDY = {
         nargs=2,
         metavar=("FIRST", "LAST"),
     ),
+    "between": Option(
+        "--between",
+        "compare two spans of dates, in place of a search",
+        nargs=4,
+        metavar=("FROM", "TO", "FROM", "TO"),
+        type=span.checked,
+    ),
     "response": Option("--response", "study y as given, or |y|", choices=["given", "size"]),
     "bins": Option("--bins", "bins of the response curve", type=_integer),
     "target": Option("--target", "the series to foretell (the last)", metavar="NAME"),

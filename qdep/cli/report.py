@@ -10,6 +10,7 @@ import pandas as pd
 
 from qdep import wording
 from qdep.engine.result import Result
+from qdep.studies.change_results import ChangeResult
 
 _TOO_LONG_FOR_JSON = {"null_distribution"}
 
@@ -37,6 +38,8 @@ def facts(result: Result) -> dict[str, Any]:
     names += [name for name, member in members if isinstance(member, property | cached_property)]
     public = [name for name in names if not name.startswith("_") and name not in _TOO_LONG_FOR_JSON]
     found = {name: getattr(result, name) for name in public}
+    if isinstance(result, ChangeResult):
+        found["regimes"] = result.to_frame()
     if hasattr(result, "stretches"):
         found["stretches"] = result.stretches().rename_axis("rank")
     return found

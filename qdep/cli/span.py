@@ -25,6 +25,12 @@ def parse(text: str) -> pd.Period:
     raise ArgumentTypeError(f"{text!r} is not a date such as 2008, 2008-09 or 2008-09-15")
 
 
+def checked(text: str) -> str:
+    """The text of a date that `parse` accepts."""
+    parse(text)
+    return text
+
+
 @dataclass(frozen=True)
 class Span:
     """From the start of `first` to the end of `last`, on the data's own clock. None is no bound."""

@@ -4,7 +4,7 @@ import inspect
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import pandas as pd
@@ -78,6 +78,20 @@ class Lags(Study):
         if ends := settings.get("lags"):
             settings["lags"] = range(min(ends), max(ends) + 1)
         return super().report(returns, settings)
+
+
+class Change(Study):
+    def run(self, given: Given) -> Report:
+        if "window" in given and "plot" not in given:
+            raise ValueError("--window would be ignored without --plot: it shapes only the figure")
+        return super().run(given)
+
+    def report(self, returns: pd.DataFrame, settings: Given) -> Report:
+        if dates := settings.get("between"):
+            settings["between"] = dates[:2], dates[2:]
+        window = settings.pop("window", None)
+        report = super().report(returns, settings)
+        return report._replace(plot=report.plot and partial(report.plot, window=window))
 
 
 class Screen(Study):

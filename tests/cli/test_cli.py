@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 import qdep as qd
 from qdep.cli import main
 from qdep.cli.commands import COMMANDS
-from qdep.studies.matrices import mean_pairwise, pairwise
 from tests.support import ROOT, close
 
 FILES = [str(ROOT / "data" / name) for name in ("ecb_euro_rates.csv", "wti.csv")]
@@ -21,8 +20,9 @@ def test_the_main_job(tmp_path, capsys):
     arguments = ["--columns", "CAD", "WTI", "--window", "250", "--plot", plot, "--csv", table]
     assert main(["rolling", *FILES, *map(str, arguments)]) == 0
     r = qd.returns(qd.read_prices(*FILES, columns=["CAD", "WTI"]))
-    expected = qd.rolling_test(r.CAD, r.WTI, rng=0)
-    np.testing.assert_allclose(pd.read_csv(table, index_col=0), expected.to_frame())
+    expected, written = qd.rolling_report(r.CAD, r.WTI, rng=0), pd.read_csv(table, index_col=0)
+    np.testing.assert_allclose(written, expected.to_frame())
+    np.testing.assert_allclose(written.iloc[:, :5], qd.rolling_test(r.CAD, r.WTI, rng=0).to_frame())
     assert plot.read_bytes().startswith(b"\x89PNG")
     printed = capsys.readouterr().out
     assert expected.summary() in printed
@@ -34,6 +34,10 @@ def test_the_main_job(tmp_path, capsys):
     "command",
     [
         ["rolling", "--window", "200D", "--step", "5", "--measure", "xi", *QUICK],
+        ["change", "--window", "100", *QUICK],
+        ["change", "--between", "2020", "2020-06", "2020Q4", "2021-03-15"],
+        ["nonlinear", *QUICK],
+        ["nonlinear", "--window", "100", *QUICK],
         ["test", "--null", "stationary", "--block-size", "9", "--lag", "-1", *QUICK],
         ["test", "--null", "asymptotic", "--measure", "tau_star"],
         ["response", "--response", "size", "--returns", "simple", *QUICK],
@@ -55,6 +59,25 @@ def test_every_command_writes_strict_json_and_a_csv_without_formulas(command, pr
         rows = list(csv.reader(file))
     assert len(document["table"]) == len(rows) - 1 > 0
     assert not [cell for row in rows for cell in row if cell.startswith(("=", "@"))]
+
+
+def test_the_change_command_and_the_report_give_the_same_breaks(capsys):
+    arguments = [FILES[0], "--columns", "JPY", "AUD", "--from", "2004", "--to", "2009", "--json"]
+    documents = []
+    for command in ("change", "rolling"):
+        assert main([command, *arguments]) == 0
+        documents.append(json.loads(capsys.readouterr().out))
+    change, report = documents
+    assert change["breaks"] == report["change"]["breaks"] != []
+    assert change["table"] == report["change"]["regimes"]
+    assert {"pvalue", "stretches", "nobs", "n_dropped", "lag", "names", "null", "rng"} < set(report)
+
+    assert main(["change", *arguments, "--between", "2004", "2005", "2008", "2009"]) == 0
+    spans = json.loads(capsys.readouterr().out)
+    assert spans["low"] < spans["difference"] < spans["high"]
+    assert [row["end"] for row in spans["table"]] == ["2005-12-30", "2009-12-31"]
+    assert main(["change", *arguments, "--window", "100"]) == 1
+    assert "without --plot" in capsys.readouterr().err
 
 
 def test_returns_as_input_and_the_default_seed(prices, capsys):
@@ -169,7 +192,7 @@ def test_controls_are_read_beside_the_series(columns, market, run_json):
         [expected.statistic, expected.pvalue]
     )
     matrix = run_json("matrix", "m.csv", *columns, "--control", "M")
-    assert matrix["table"][0]["b"] == close(pairwise(r[["a", "b"]], control=r.M).loc["a", "b"])
+    assert matrix["table"][0]["b"] == close(qd.pairwise(r[["a", "b"]], control=r.M).loc["a", "b"])
     assert "controlling for M" in matrix["summary"]
 
 
@@ -190,7 +213,7 @@ def test_matrix_through_time(market, run_json):
     r = qd.returns(market)
     document = run_json("matrix", "m.csv", "--window", "100", "--step", "7")
     table = pd.DataFrame(document["table"])
-    expected = mean_pairwise(r, window=100, step=7)
+    expected = qd.mean_pairwise(r, window=100, step=7)
     np.testing.assert_allclose(table[["dcor", "pearson"]], expected)
     assert document["latest"][0]["a"] == close(qd.dcor(r.M.tail(100), r.a.tail(100)), 1e-9)
     assert f"{expected.dcor.iloc[-1]:.3f} in the window ending 2021-07-13" in document["summary"]
