@@ -18,6 +18,7 @@ from benchmarks.jobs import Job, itself
 from benchmarks.tables import heading, row
 from qdep import mean_pairwise, pairwise, pairwise_windows
 from qdep.skfolio import DependenceDistance
+from qdep.sklearn import dependence_scores
 
 # The loops over pairs take only this many assets, and their time is scaled up.
 CORNER = 30
@@ -129,6 +130,18 @@ def skfolio_job(days, assets, target):
     )
 
 
+def scores_job(days, features):
+    def data(rng):
+        values = market(days, features + 1)(rng)[0].to_numpy()
+        return values[:, 1:].copy(), values[:, 0].copy()
+
+    def loop(X, y):
+        return [distance_correlation(x, y) for x in np.array(X.T, order="C")]
+
+    name = f"dependence_scores, {features} by {days:,}"
+    return Job(name, data, dependence_scores, {"dist-corr loop": loop}, 2, itself)
+
+
 def daily_means(days=5_000, assets=500, **options):
     """The means, the seconds taken, and the process's peak memory in MB. Run it in a new one."""
     (table,) = market(days, assets)(np.random.default_rng(0))
@@ -152,6 +165,7 @@ JOBS = [
     # A shape that played no part in choosing the routes or their constants.
     *market_jobs(800, 130, 90, 5, {}),
     skfolio_job(400, 35, None),
+    scores_job(2_500, 200),
 ]
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ class Schedule(NamedTuple):
 
     def coverage(self, present: Array) -> Coverage:
         if present.all():
-            dates = np.flatnonzero(self.is_full())
+            dates: Ints = np.flatnonzero(self.is_full())
             stops, count = self.ends[dates] + 1, self.window.count
             bounds = Bounds(
                 stops - count if count else self.earliest[dates], stops, self.window.step
