@@ -1,17 +1,17 @@
-"""What Pearson misses: `nonlinearity_test`, on a whole sample and in `rolling_report`."""
+"""What Pearson misses: `nonlinearity_test`, on a whole sample and through time."""
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+import qdep as qd
 from benchmarks import dependent_pairs
 from benchmarks.calibration.harness import ALPHA, columns, options
 from benchmarks.processes import autoregression, garch, real_eras
-from qdep.studies.nonlinearity import nonlinearity_test
-from qdep.studies.report import rolling_report
 
 ROWS = ["any", "curve", "spread", "downside"]
 RUNS = {250: 2_000, 1_000: 2_000, 5_000: 1_000}
+ROLLING_RUNS = {250: 2_000, 1_000: 1_000, 5_000: 400}
 
 NOISES = {
     "GARCH": garch,
@@ -83,16 +83,16 @@ PLANTED = {"x + 0.4 abs(x) + noise": _curve, "x² + noise": _parabola, "Clayton 
 PAIRS = LINES | HARDER_LINES | SYMMETRIC | PLANTED
 
 
-def rejected(rng, pair, n, rows=ROWS):
-    """Whether each row rejects by its own p-value."""
-    result = nonlinearity_test(*PAIRS[pair](rng, n), **options(rng))
-    return result.to_frame()["pvalue"][rows].to_numpy() <= ALPHA
+def rejected(rng, pair, n, rows=(*ROWS, "headline")):
+    """Whether each row rejects by its own p-value, and whether the summary claims anything."""
+    result = qd.nonlinearity_test(*PAIRS[pair](rng, n), **options(rng))
+    pvalues = result.to_frame()["pvalue"].to_dict() | {"headline": result.pvalue}
+    return [pvalues[row] <= ALPHA for row in rows]
 
 
 def _slopes(n):
     times = np.arange(n) / n
     return {
-        "constant": np.ones(n),
         "drifts from 0 to 2": 2 * times,
         "jumps from 0.5 to 1.5": np.where(times < 0.55, 0.5, 1.5),
         "jumps from 2 to 3": np.where(times < 0.55, 2, 3),
@@ -105,13 +105,45 @@ def _window(n):
 
 
 def any_window(rng, pair, n):
-    result = nonlinearity_test(*PAIRS[pair](rng, n), window=_window(n), **options(rng))
+    result = qd.nonlinearity_test(*PAIRS[pair](rng, n), window=_window(n), **options(rng, 39))
     return result.pvalue <= ALPHA
 
 
-def in_report(rng, noise, slope, n):
-    """The report's own step only thins its other parts, which is most of their cost."""
-    x, window = NOISES[noise](rng, n), _window(n)
+def moving_slope(rng, noise, slope, n):
+    """The report's third part is this same test, and gives the same numbers."""
+    x = NOISES[noise](rng, n)
     y = _slopes(n)[slope] * x + NOISES[noise](rng, n)
-    report = rolling_report(x, y, window=window, step=window // 10, **options(rng))
-    return report.nonlinearity.pvalue <= ALPHA
+    return qd.nonlinearity_test(x, y, window=_window(n), **options(rng, 39)).pvalue <= ALPHA
+
+
+def curved_stretch(rng, n):
+    x, noise = rng.standard_normal((2, n))
+    is_curved = (np.arange(n) - n // 2) // _window(n) == 0
+    y = x + noise + 0.7 * is_curved * (abs(x) - np.sqrt(2 / np.pi))
+    return qd.nonlinearity_test(x, y, window=_window(n), **options(rng, 39)).pvalue <= ALPHA
+
+
+def shapes(show):
+    for n, runs in RUNS.items():
+        columns(f"n = {n:,}", *ROWS, "Headline")
+        for pair in PAIRS:
+            is_extra = pair in HARDER_LINES or (pair in PLANTED and n > 1_000)
+            show([pair], rejected, runs // 2 if is_extra else runs, pair, n)
+
+
+def shapes_through_time(show):
+    columns("Any window, constant slope", "n", "Rate")
+    for pair in LINES | HARDER_LINES:
+        for n, runs in ROLLING_RUNS.items():
+            show([pair, f"{n:,}"], any_window, runs // 2 if pair in HARDER_LINES else runs, pair, n)
+    columns("Any window, the slope", "x and noise", "n", "Rate")
+    for slope in _slopes(1):
+        for noise in ("GARCH", "t(3)"):
+            for n, runs in ROLLING_RUNS.items():
+                show([slope, noise, f"{n:,}"], moving_slope, runs // 2, noise, slope, n)
+    columns("Power: 0.7 abs(x) for one window's length", "Rate")
+    for n in ROLLING_RUNS:
+        show([f"n = {n:,}"], curved_stretch, 200, n)
+
+
+SECTIONS = [shapes, shapes_through_time]

@@ -10,8 +10,8 @@ import numpy as np
 from qdep.kernels.jit import Floats, Ints
 from qdep.kernels.spread import gap_correlation
 
-# A fit that leaves this small a share of y's squares leaves only rounding, even of float32 data.
-_EXACT_FIT = 1e-12
+# A fit that leaves this small a share of y leaves only rounding, even of float32 data.
+_EXACT_FIT = 1e-6
 _CURVE_CUTS = 200
 _KNOTS = (0.05, 0.25, 0.5, 0.75, 0.95)
 # Beyond these quantiles of x its values lie so far apart that a curve would pass for spread.
@@ -19,6 +19,10 @@ _SPREAD_RANGE = (0.01, 0.99)
 _LARGEST_SIZE = 0.97
 # A gap between neighbours counts half when it is this many mean absolute residuals.
 _HALF_GAP = 3
+# Residuals that differ this little between neighbours are the fit's own error, and not noise.
+_LEAST_ROUGHNESS = 0.25
+# A value this many times the 99th percentile would bend the fitted curve far out of place.
+_GROSS_OUTLIER = 20
 
 
 def unit_sized(values: Floats) -> Floats:
@@ -41,7 +45,8 @@ def residuals(y: Floats, fitted: Floats) -> Floats:
     """What the `basis` leaves of y; exact zeros if that is only rounding."""
     left = y - fitted @ (y @ fitted)
     left -= fitted @ (left @ fitted)  # again, for a basis that is not quite orthogonal
-    return left if left @ left > _EXACT_FIT * (y @ y) else np.zeros(len(y))
+    is_exact = np.abs(left).max() <= _EXACT_FIT * np.abs(y).max()
+    return np.zeros(len(y)) if is_exact else left
 
 
 def line_residuals(x: Floats, y: Floats) -> Floats:
@@ -122,9 +127,13 @@ class Spread:
         low, high = np.quantile(x, _SPREAD_RANGE, method="nearest")
         rows = rows[(low <= x[rows]) & (x[rows] <= high)]
         sizes = np.minimum(np.abs(x[rows]), np.quantile(np.abs(x), _LARGEST_SIZE))
-        if np.ptp(sizes) < 1e-9:
+        y = unit_sized(y)
+        limit = _GROSS_OUTLIER * np.quantile(np.abs(y), 0.99, method="lower") or np.inf
+        left = unit_sized(curve_residuals(x, np.clip(y, -limit, limit)))
+        is_noise = np.abs(np.diff(left[rows])).sum() > _LEAST_ROUGHNESS * np.abs(left[rows]).sum()
+        if np.ptp(sizes) < 1e-9 or not is_noise:
             sizes = np.zeros(len(rows))
-        return cls(rows, sizes, unit_sized(curve_residuals(x, unit_sized(y))) / _HALF_GAP)
+        return cls(rows, sizes, left / _HALF_GAP)
 
     def evaluate(self, partners: Ints | None = None) -> Floats:
         """The value for each row of `partners`, as in `Measure.evaluate`; NaN if undefined."""

@@ -10,7 +10,6 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from qdep.plots import canvas
 from qdep.plots.canvas import BLUE, GREEN, GREY, ORANGE, VERMILION
 from qdep.shapes.portrait import Portrait
-from qdep.shapes.words import sides
 
 
 def plot_shapes(
@@ -27,6 +26,8 @@ def plot_shapes(
     for panel, (kind, verdict) in zip(axes, verdicts.items(), strict=False):
         panel.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         canvas.caption(panel, f"{kind.capitalize()}: {verdict}", columns=1)
+        # On a narrow figure a long legend would squeeze the panels to nothing.
+        panel.legend_.set_in_layout(False)
     if ax is None or not isinstance(np.ravel(ax)[0], Axes):  # the figure holds nothing else
         axes[0].figure.suptitle(canvas.plain(title), x=0.005, ha="left", fontsize=12)
     return axes[0]
@@ -35,16 +36,16 @@ def plot_shapes(
 def _curve(ax: Axes, portrait: Portrait, bins: pd.DataFrame, x: str, y: str) -> None:
     bend = portrait.by_size if portrait.bends_by_size else portrait.by_sign
     if portrait.bends_by_size:
-        slopes = f"{bend.first:.3g} for ordinary moves, {bend.second:.3g} for large"
+        first, second = "Ordinary moves", "large"
     else:
-        down, up = sides(portrait)
-        slopes = f"{bend.first:.3g} if it {down}, {bend.second:.3g} if it {up}"
+        first, second = ("Falls", "rises") if portrait.centre == 0 else ("Low values", "high")
+    slopes = f"{first} {bend.first:.3g}, {second} {bend.second:.3g}"
     ends = bins["x"].iloc[[0, -1]].to_numpy()
     corners = np.sort([*ends, *np.clip([bend.low, bend.high], *ends)])
     line = portrait.line
     ax.plot(ends, line.at(ends), "--", color=ORANGE, lw=1.2, label=f"One slope: {line.first:.3g}")
     if np.isfinite(bend.misfit):
-        ax.plot(corners, bend.at(corners), color=BLUE, lw=1.4, label=f"Two: {slopes}")
+        ax.plot(corners, bend.at(corners), color=BLUE, lw=1.4, label=slopes)
     ax.plot(bins["x"], bins["y"], "o", color=canvas.ink(), ms=3.5)
     ax.set(xlabel=f"{x}, in {len(bins)} equal groups", ylabel=f"Mean of {y}")
 

@@ -1,12 +1,15 @@
 """A pair made ready for the tests of curve and downside, which volatility would mislead."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from qdep.fits.scale import local_scale
 from qdep.fits.shapes import line_residuals, unit_sized
 from qdep.kernels.jit import Floats, Ints
+
+_CLEAR_DIRECTION = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +30,20 @@ class Calmed:
         weights = 1 / local_scale(unit_sized(line_residuals(x, y)), phases)
         return cls(x / local_scale(x, phases), y / local_scale(y, phases), weights)
 
+    @cached_property
+    def direction(self) -> float:
+        """How clearly y rises with x, in standard errors; negative if it falls."""
+        u, v = np.tanh(self.x), np.tanh(self.y)
+        products = (u - u.mean()) * (v - v.mean())
+        return float(products.sum() / (np.sqrt(products @ products) or 1))
+
+    @property
+    def has_direction(self) -> bool:
+        return abs(self.direction) > _CLEAR_DIRECTION
+
     @property
     def is_opposed(self) -> bool:
-        """Whether y tends to rise when x falls."""
-        return bool(np.tanh(self.x) @ np.tanh(self.y) < 0)
+        return self.direction < 0
 
     @property
     def y_like_x(self) -> Floats:

@@ -61,7 +61,7 @@ class NonlinearityResult(TableResult, PairResult):
     >>> x, noise = np.random.default_rng(0).standard_normal((2, 1000))
     >>> result = qd.nonlinearity_test(x, x + 0.4 * abs(x) + noise, rng=0)
     >>> result.sizes[["slope_falls", "slope_rises"]].round(1).tolist()
-    [0.7, 1.4]
+    [0.7, 1.5]
     """
 
     pvalue: float
@@ -114,7 +114,7 @@ class NonlinearityResult(TableResult, PairResult):
             *details,
             self._frame,
             f"Not tested, as the data vary too little: {', '.join(untested)}." if untested else "",
-            self._skew_note(),
+            self._tails_note(),
             self._volatility_note(),
             self._data.control_note(),
             f"Null: {self.names[1]} is a straight line in {self.names[0]} plus independent noise; "
@@ -132,7 +132,7 @@ class NonlinearityResult(TableResult, PairResult):
             return f"{self.names[1]} is exactly a straight line in {self.names[0]}."
         evidence = words.pvalue(self.pvalue)
         if self.pvalue > self.alpha and len(self._frame) * self.min_pvalue > self.alpha:
-            return f"There are too few distinct resamples to tell if there is more than a line ({evidence})."
+            return words.POWERLESS
         if self.pvalue > self.alpha:
             return (
                 f"Nothing beyond a straight line was found at {percent(self.alpha)} ({evidence}). "
@@ -145,14 +145,17 @@ class NonlinearityResult(TableResult, PairResult):
         found = [words.headline(kind, statistics[kind], self.names) for kind in self.kinds]
         return f"{opening}: {words.joined(found)}."
 
-    def _skew_note(self) -> str:
+    def _tails_note(self) -> str:
         pvalues = self._frame["pvalue"]
-        if not pvalues["downside"] <= self.alpha < pvalues["any"]:
+        if not pvalues["downside"] <= self.alpha:
             return ""
-        return (
-            "The two tails differ, but skewed noise about a straight line would do that too, so "
-            'downside counts only together with "any".'
-        )
+        if pvalues["any"] > self.alpha:
+            reason = "skewed noise about a straight line would do that too"
+        elif not self._portrait.calmed.has_direction:
+            reason = "on the whole, the series do not clearly move together or against each other"
+        else:
+            return ""
+        return f"The two tails differ, but that is not counted as downside: {reason}."
 
     def _volatility_note(self) -> str:
         if (

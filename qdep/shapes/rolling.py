@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from qdep.docstrings import with_shared_options
-from qdep.engine import reducers
 from qdep.engine.draws import Rearrangements
 from qdep.engine.panel import Description, Panel
 from qdep.engine.resample import Task, resample
@@ -15,13 +14,13 @@ from qdep.engine.result import Section, percent
 from qdep.jobs import Runner
 from qdep.kernels.jit import Ints
 from qdep.measures.table import MEASURES
-from qdep.measures.windows import Bounds, Window, roll
+from qdep.measures.windows import Bounds, Window
 from qdep.nulls.resampling import NullOptions
 from qdep.shapes import words
-from qdep.shapes.noise import line_noise
+from qdep.shapes.noise import slope_jumps, stepped_noise
 from qdep.shapes.statistics import Leftover
-from qdep.studies.rolling_significance import RollingResult
-from qdep.wording import counted, label_text
+from qdep.studies.rolling_significance import RollingResult, judge_paths
+from qdep.wording import advice, counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,7 +63,7 @@ class RollingNonlinearityResult(RollingResult):
     1
     """
 
-    _regimes: int
+    _jumps: int
     # The last row of each window, among the complete pairs.
     _rows: Ints
 
@@ -88,23 +87,36 @@ class RollingNonlinearityResult(RollingResult):
 
     def _path(self) -> pd.DataFrame:
         """For a figure."""
-        return self._frame.assign(above=self._above(), row=self._rows)
+        return self._frame.assign(above=self._above())
+
+    def _by_row(self, column: str) -> pd.Series:
+        return self._frame[column].set_axis(self._rows)
 
     def _finding(self) -> str:
         """One sentence, which the report shares."""
         above, evidence = self._above(), f"whole-path {words.pvalue(self.pvalue)}"
         if self.min_pvalue > self.alpha:
-            return "There are too few distinct resamples to tell if there is more than a line."
+            return words.POWERLESS
         if not above.any():
             return f"No window shows more than a straight line, beyond chance ({evidence})."
         episodes = self._episodes()
         named = sorted(episodes[:_EPISODES_NAMED])
         spans = [self._span(first, last) for first, last in named]
         which = ", most clearly in those" if len(episodes) > len(named) else ": those"
+        which = which if above.sum() > 1 else ": the one"
         return (
             f"There was more than Pearson's correlation sees in {above.sum():,} of "
             f"{counted(len(above), 'window')} tested ({evidence}){which} ending "
             f"{words.joined(spans)}."
+        )
+
+    def _next_step(self) -> str:
+        if not self._above().any():
+            return ""
+        test = advice(python="nonlinearity_test", command="qdep nonlinear")
+        return (
+            "More than Pearson sees can be a curve, or large moves that come together. To tell "
+            f"which, run {test} on those dates, with no window."
         )
 
     def _episodes(self) -> list[tuple[int, int]]:
@@ -120,27 +132,21 @@ class RollingNonlinearityResult(RollingResult):
         return [(group[0], group[-1]) for group in groups]
 
     def _span(self, first: int, last: int) -> str:
-        start, end = (label_text(self._frame.index[k]) for k in (first, last))
+        start, end = (words.when(self._frame.index[k]) for k in (first, last))
         return start if first == last else f"{start} to {end}"
 
     def _sections(self) -> list[Section]:
         x, y = self.names
-        if self._regimes > 1:
-            slope = f"Each of the {self._regimes} regimes has its own line."
-        else:
-            slope = "A slope that jumps within a window also counts as more than a line."
+        jumps = f"Taken out first: {counted(self._jumps, 'clear step')} in the slope. "
         return [
             f"What a straight line misses, in {self._window}: {self._data.subject()}",
             self._finding(),
-            "The cause may be a curve, or large moves that come together. To see which, test the "
-            "rows of those windows with no window."
-            if self._above().any()
-            else "",
+            self._next_step(),
             self._data.control_note(),
             f"Statistic: the dCor of {x} and what each window's own line leaves of {y}, on "
             f"{self._data.pairs_used()}",
-            f"Null: {y} is a straight line in {x} plus independent, stationary noise. {slope} "
-            "Thresholds use the whole sample.",
+            f"Null: {y} is a straight line in {x} plus independent, stationary noise. "
+            f"{jumps if self._jumps else ''}Thresholds use the whole sample.",
             self._resampling.describe("the noise"),
         ]
 
@@ -167,22 +173,13 @@ def nonlinear_windows(
     bounds: Bounds,
     options: NullOptions,
     runner: Runner,
-    breaks: Ints | None = None,
 ) -> RollingNonlinearityResult:
-    """Test those windows. Each of the rows `breaks` starts a regime with a line of its own."""
-    noise = line_noise(panel.x, panel.y, breaks)
+    """For a paired panel, in the windows `bounds`."""
+    jumps = slope_jumps(panel.x, panel.y, panel.phases)
+    noise = stepped_noise(panel.x, panel.y, jumps)
     draws = Rearrangements.of(panel, options, moved=noise)
-    statistics, paths = resample([Task(Leftover.of(panel.x, noise, bounds), draws)], runner)
-    pvalue, path_threshold = reducers.family_threshold(
-        statistics, paths, options.alpha, standardise=windows.count is None
-    )
-    columns = {
-        "statistic": statistics,
-        "pearson": roll(MEASURES["pearson"], panel.x, panel.y, bounds, runner),
-        "pvalue": reducers.pvalues(statistics, paths),
-        "threshold": reducers.thresholds(paths, options.alpha),
-        "path_threshold": path_threshold,
-    }
+    paths = resample([Task(Leftover.of(panel.x, noise, bounds), draws)], runner)
+    pvalue, columns = judge_paths(panel, MEASURES["dcor"], windows, bounds, paths, options.alpha)
     return RollingNonlinearityResult(
         measure="dcor",
         alpha=options.alpha,
@@ -192,6 +189,6 @@ def nonlinear_windows(
         _frame=pd.DataFrame(columns, panel.index[bounds.stops - 1]),
         _window=windows,
         _sizes=bounds.stops - bounds.starts,
-        _regimes=1 if breaks is None else 1 + len(breaks),
+        _jumps=len(jumps),
         _rows=bounds.stops - 1,
     )

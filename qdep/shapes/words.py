@@ -1,9 +1,13 @@
 """The kinds of nonlinearity in plain words, each with its size."""
 
 import math
+from numbers import Integral
 from typing import Any
 
 from qdep.shapes.portrait import Portrait
+from qdep.wording import label_text
+
+POWERLESS = "There are too few distinct resamples to tell whether there is more than a line."
 
 
 def headline(kind: str, statistic: float, names: tuple[Any, ...]) -> str:
@@ -29,7 +33,7 @@ def _slopes(portrait: Portrait, x: Any, y: Any) -> str:
     elif math.isnan(sizes.slope_falls):
         return f"The mean of {y} does not follow one slope across the values of {x}."
     else:
-        down, up = sides(portrait)
+        down, up = _sides(portrait)
         first, second = (
             f"{sizes.slope_falls:.3g} when {x} {down}",
             f"{sizes.slope_rises:.3g} when it {up}",
@@ -37,7 +41,7 @@ def _slopes(portrait: Portrait, x: Any, y: Any) -> str:
     return f"The slope of {y} is {first} and {second}; one line gives {sizes.slope:.3g}."
 
 
-def sides(portrait: Portrait) -> tuple[str, str]:
+def _sides(portrait: Portrait) -> tuple[str, str]:
     if portrait.centre == 0:
         return "falls", "rises"
     return f"is below {portrait.centre:.3g}", "is above"
@@ -73,3 +77,8 @@ def joined(phrases: list[str]) -> str:
     if not others:
         return last
     return f"{', '.join(others)}{',' if len(others) > 1 else ''} and {last}"
+
+
+def when(label: Any) -> str:
+    """A date as it stands, and a number as a row."""
+    return f"row {label:,}" if isinstance(label, Integral) else label_text(label)

@@ -98,11 +98,12 @@ def nonlinearity_test(
     downside
         The correlation of how deep x and y lie in their lowest fifths, less that in their
         highest, with a block jackknife for its error. Each series is first divided by its local
-        volatility, and y is turned over if it moves against x. Skewed noise about a line is
-        enough to make the tails differ, so its adjusted p-value is never below that of "any".
+        volatility, and y is turned over if it moves against x. The tails also differ for a
+        line plus skewed noise, and for a V. So the adjusted p-value is small only if "any"
+        rejects too, and the series clearly move together or against each other.
 
-    With `window`, a slope that jumps within a window also counts as more than a line.
-    `rolling_report` gives each regime its own line first.
+    On a whole sample, a slope that changed counts as more than one line, and shows as spread. With
+    `window`, clear steps in the slope are found and taken out first, so that it does not.
 
     Examples
     --------
@@ -154,8 +155,9 @@ def _whole_sample(panel: Panel, options: NullOptions, runner: Runner) -> Nonline
         curve = kinds.curve(panel, calmed, settled.seed, int(options.n_resamples), runner)
         downside = kinds.downside(panel, calmed, runner)
     statistics, pvalues = np.array([anything, curve, spread, downside]).T
-    # Skewed noise about a line makes the tails differ too, so downside needs "any" as well.
-    adjusted = kinds.holm(np.append(pvalues[:-1], np.maximum(downside.pvalue, anything.pvalue)))
+    # The tails also differ for a line plus skewed noise, and for a V that has no direction at all.
+    guarded = np.maximum(downside.pvalue, anything.pvalue if calmed.has_direction else 1)
+    adjusted = kinds.holm(np.append(pvalues[:-1], guarded))
     columns = {"statistic": statistics, "pvalue": pvalues, "pvalue_adjusted": adjusted}
     return NonlinearityResult(
         measure="dcor",

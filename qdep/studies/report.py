@@ -20,6 +20,7 @@ from qdep.nulls.table import find_scheme
 from qdep.shapes.noise import able_to_reject, movable_units
 from qdep.shapes.rolling import SHORTEST_WINDOW, nonlinear_windows, thinned
 from qdep.studies.change import MIN_NOBS, search_for_change
+from qdep.studies.change_results import ChangeResult
 from qdep.studies.report_result import Level, RollingReport
 from qdep.studies.rolling import band
 from qdep.studies.rolling_significance import roll_and_test
@@ -73,10 +74,11 @@ def rolling_report(
 
     Notes
     -----
-    For one seed, the first two parts equal `rolling_test` and `change_test`. The third differs from
-    `nonlinearity_test` in that each regime has its own line, so that a change of slope is not read
-    as more than a line. It always uses dCor, on windows that end about a tenth of their length
-    apart. If there are too few days for a shift to reject, it permutes them instead.
+    For one seed, the parts equal what the three functions give by themselves. The test of
+    nonlinearity always uses dCor, on those of the report's windows that end about a tenth of their
+    length apart. If there are too few days for a shift to reject, it permutes them instead.
+
+    dCor is biased up in a short window, so a weak regime's level can lie below the curve.
 
     The change test needs 120 pairs, the band needs windows of 30, and the test of nonlinearity
     needs windows of 20. Thresholds, regimes and p-values use the whole sample, so they are no
@@ -99,37 +101,31 @@ def rolling_report(
     independence = roll_and_test(panel, data, chosen, windows, options, runner)
     seed = independence._resampling.seed
     options = able_to_reject(replace(options, rng=seed.rng), panel, alpha)
-    change = nonlinearity = regimes = breaks = None
-    if not (no_change := _why_no_change(panel, options)):
-        change = search_for_change(panel, data, chosen, seed, int(n_resamples), alpha, runner)
-        regimes = change.to_frame()
-        breaks = regimes["nobs"].to_numpy().cumsum()[:-1]
     tested = _at_least(bounds, SHORTEST_WINDOW)
-    if not (no_nonlinearity := _why_no_nonlinearity(panel, tested, options)):
-        nonlinearity = nonlinear_windows(
-            panel, data, windows, thinned(tested), options, runner, breaks
-        )
+    why_no_change = _why_no_change(panel, options)
+    why_no_nonlinearity = _why_no_nonlinearity(panel, tested, options)
+    change = nonlinearity = None
+    if not why_no_change:
+        change = search_for_change(panel, data, chosen, seed, int(n_resamples), alpha, runner)
+    if not why_no_nonlinearity:
+        nonlinearity = nonlinear_windows(panel, data, windows, thinned(tested), options, runner)
 
-    # Until the end, rows go by their numbers: dates may repeat.
-    frame = independence.to_frame().set_axis(np.arange(0, len(panel), windows.step))
+    # Rows go by their numbers while the parts are joined, as dates may repeat.
+    rows = pd.RangeIndex(0, len(panel), windows.step)
+    frame = independence.to_frame().set_axis(rows)
     frame[["low", "high"]] = _band(chosen, panel, bounds, frame["statistic"], alpha, runner)
-    frame["regime"] = np.nan if breaks is None else breaks.searchsorted(frame.index, side="right")
-    frame["regime_statistic"] = (
-        np.nan if regimes is None else frame["regime"].map(regimes["statistic"])
-    )
+    frame["regime"], frame["regime_statistic"] = _regime_of(rows, change)
     for own, name in _NONLINEARITY_COLUMNS.items():
-        frame[name] = nonlinearity._path().set_index("row")[own] if nonlinearity else np.nan
+        frame[name] = nonlinearity._by_row(own) if nonlinearity else np.nan
     inherited = {field.name: getattr(independence, field.name) for field in fields(independence)}
     return RollingReport(
         **inherited | {"_frame": frame.set_axis(independence._frame.index)},
         independence=independence,
         change=change,
         nonlinearity=nonlinearity,
-        _latest=_whole_level(chosen, panel, alpha, runner)
-        if regimes is None
-        else Level(*regimes[list(Level._fields)].iloc[-1]),
-        _why_no_change=no_change,
-        _why_no_nonlinearity=no_nonlinearity,
+        _latest=_latest_level(chosen, panel, change, alpha, runner),
+        _why_no_change=why_no_change,
+        _why_no_nonlinearity=why_no_nonlinearity,
     )
 
 
@@ -171,7 +167,20 @@ def _band(
     )
 
 
-def _whole_level(measure: Measure, panel: Panel, alpha: float, runner: Runner) -> Level:
+def _regime_of(rows: pd.Index, change: ChangeResult | None) -> tuple[Any, Any]:
+    """The number of each row's regime, and the measure over that regime."""
+    if change is None:
+        return np.nan, np.nan
+    regimes = change.to_frame()
+    numbers = regimes["nobs"].to_numpy().cumsum().searchsorted(rows, side="right")
+    return numbers, regimes["statistic"].to_numpy()[numbers]
+
+
+def _latest_level(
+    measure: Measure, panel: Panel, change: ChangeResult | None, alpha: float, runner: Runner
+) -> Level:
+    if change:
+        return Level(*change.to_frame()[list(Level._fields)].iloc[-1])
     low = high = np.nan
     if len(panel) >= jackknife.MIN_NOBS:
         estimate = jackknife.estimate(measure, panel.x, panel.y, runner)

@@ -11,7 +11,7 @@ from qdep.shapes import words
 from qdep.shapes.rolling import RollingNonlinearityResult
 from qdep.studies.change_results import ChangeResult
 from qdep.studies.rolling_significance import RollingResult
-from qdep.wording import advice, counted, label_text
+from qdep.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -51,8 +51,8 @@ class RollingReport(RollingResult):
     change : ChangeResult or None
         From `change_test`: did the dependence change, and when? None if it could not be tested.
     nonlinearity : RollingNonlinearityResult or None
-        In which windows is there more than each regime's line? Its `stretches()` are those that
-        the figure shades. None if it could not be tested.
+        From `nonlinearity_test`: in which windows is there more than a line? Its `stretches()`
+        are those that the figure shades. None if it could not be tested.
     pvalue : float
         That of `independence`.
     alpha, measure, null, n_resamples, block_size, period, min_pvalue, rng
@@ -124,7 +124,7 @@ class RollingReport(RollingResult):
             self._what_is_missed(),
             self.change._table() if self.change and changed else "",
             "Break dates are estimates, and a slow drift comes out as steps." if changed else "",
-            self._next_step(),
+            self.nonlinearity._next_step() if self.nonlinearity else "",
             self._data.control_note(),
             self._against_independence(),
             f"Estimator: {measure.estimator}, on {self._data.pairs_used()} Thresholds, regimes "
@@ -154,7 +154,7 @@ class RollingReport(RollingResult):
             verdict = (
                 f"have been {strength}dependent" if is_clear else "have shown no clear dependence"
             )
-            return f"{pair} {verdict} since about {label_text(self.change.breaks[-1])}: {figures}."
+            return f"{pair} {verdict} since about {words.when(self.change.breaks[-1])}: {figures}."
         if is_clear:
             return f"{pair} are {strength}dependent: {figures}."
         if self.pvalue <= self.alpha:
@@ -175,10 +175,10 @@ class RollingReport(RollingResult):
             before = f"{MEASURES[self.measure].label} was {_rounded(statistics[0])}"
             if self.measure != "pearson":
                 before += f" and Pearson's correlation {pearson[0]:.2f}"
-            return f"Their dependence changed once ({evidence}): before that date, {before}."
+            return f"Their dependence changed once ({evidence}): before that, {before}."
         steps = (statistics.diff().abs() + pearson.diff().abs())[1:].fillna(0)
         named = sorted(steps.nlargest(_BREAKS_NAMED).index)
-        dates = words.joined([label_text(breaks[k - 1]) for k in named])
+        dates = words.joined([words.when(breaks[k - 1]) for k in named])
         times = "twice" if len(breaks) == 2 else f"{len(breaks)} times"
         return (
             f"Their dependence changed {times} ({evidence}), "
@@ -188,7 +188,7 @@ class RollingReport(RollingResult):
 
     def _what_is_missed(self) -> str:
         if self.nonlinearity is None:
-            return f"Whether there is more than Pearson sees was not tested: {self._why_no_nonlinearity}."
+            return f"Nonlinearity was not tested: {self._why_no_nonlinearity}."
         return self.nonlinearity._finding()
 
     def _against_independence(self) -> str:
@@ -199,15 +199,6 @@ class RollingReport(RollingResult):
         return (
             f"{opening}, with {self._above().sum():,} of {windows} above the "
             f"{percent(self.alpha)} threshold."
-        )
-
-    def _next_step(self) -> str:
-        if self.nonlinearity is None or not self.nonlinearity._above().any():
-            return ""
-        test = advice(python="nonlinearity_test", command="qdep nonlinear")
-        return (
-            "More than Pearson sees can be a curve, or large moves that come together. To tell "
-            f"which, run {test} on those dates."
         )
 
 

@@ -20,8 +20,8 @@ from qdep.kernels.jit import Floats, Ints
 from qdep.measures.gaussian import gaussian_dcor
 from qdep.measures.measure import Measure
 from qdep.measures.table import MEASURES, find
-from qdep.measures.windows import Window, roll
-from qdep.nulls.resampling import NullOptions, Resampling
+from qdep.measures.windows import Bounds, Window, roll
+from qdep.nulls.resampling import NullOptions
 from qdep.studies.rolling import window_frame
 from qdep.wording import advice, label_text
 
@@ -198,45 +198,38 @@ def roll_and_test(
     runner: Runner,
 ) -> RollingResult:
     """For a paired panel."""
-    path = RollingPath(measure.name, panel.x, panel.y, windows.every_step(panel.index)[0])
-    draws = Rearrangements.of(panel, options)
-    paths = resample([Task(path, draws)], runner)
-    return RollingResult(**judge_paths(panel, data, measure, windows, paths, draws.resampling))
+    (bounds, full), draws = windows.every_step(panel.index), Rearrangements.of(panel, options)
+    paths = resample([Task(RollingPath(measure.name, panel.x, panel.y, bounds), draws)], runner)
+    pvalue, columns = judge_paths(panel, measure, windows, bounds, paths, options.alpha)
+    index, sizes = panel.index[:: windows.step], bounds.stops - bounds.starts
+    every_size = np.full(len(index), sizes[0])
+    every_size[full] = sizes
+    return RollingResult(
+        measure=measure.name,
+        alpha=options.alpha,
+        pvalue=pvalue,
+        _data=data,
+        _resampling=draws.resampling,
+        _frame=window_frame(columns, index, full),
+        _window=windows,
+        _sizes=every_size,
+    )
 
 
 def judge_paths(
-    panel: Panel,
-    data: Description,
-    measure: Measure,
-    windows: Window,
-    paths: Resampled,
-    resampling: Resampling,
-) -> dict[str, Any]:
-    """The fields of a `RollingResult`, from a statistic in each window and its resamples."""
-    (bounds, full), alpha = windows.every_step(panel.index), resampling.alpha
+    panel: Panel, measure: Measure, windows: Window, bounds: Bounds, paths: Resampled, alpha: float
+) -> tuple[float, dict[str, Floats]]:
+    """The whole-path p-value and the table's columns, from a path and its resamples."""
     evidence = measure.evidence(paths.observed)
     resampled = np.abs(paths.values, out=paths.values, where=measure.signed)
     # Short windows are noisier and would own the maximum, unless each is put on its own scale.
     pvalue, path_threshold = reducers.family_threshold(
         evidence, resampled, alpha, standardise=windows.count is None
     )
-    columns = {
+    return pvalue, {
         "statistic": paths.observed,
         "pearson": roll(MEASURES["pearson"], panel.x, panel.y, bounds),
         "pvalue": reducers.pvalues(evidence, resampled),
         "threshold": reducers.thresholds(resampled, alpha),
         "path_threshold": path_threshold,
-    }
-    index, sizes = panel.index[:: windows.step], bounds.stops - bounds.starts
-    every_size = np.full(len(index), sizes[0])
-    every_size[full] = sizes
-    return {
-        "measure": measure.name,
-        "alpha": alpha,
-        "pvalue": pvalue,
-        "_data": data,
-        "_resampling": resampling,
-        "_frame": window_frame(columns, index, full),
-        "_window": windows,
-        "_sizes": every_size,
     }
