@@ -74,6 +74,15 @@ def market_jobs(days, assets, window, step, targets):
         scale,
     )
     yield Job(
+        f"pairwise dcor, {size}",
+        data,
+        pairwise,
+        {"dist-corr double loop": lambda table: corner_loop(np.array(table.T, order="C"))},
+        None,
+        corner,
+        scale,
+    )
+    yield Job(
         f"pairwise_windows dcor, {moving}",
         data,
         partial(all_windows, **rolling),

@@ -101,6 +101,17 @@ class DependenceDistance(BaseDistance):
         -------
         DependenceDistance
             This estimator.
+
+        See Also
+        --------
+        qdep.pairwise : The matrix that the distances come from.
+
+        Examples
+        --------
+        >>> from qdep.skfolio import DependenceDistance
+        >>> DependenceDistance().fit([[-1, 1], [0, 0], [1, 1]]).codependence_.round(2)
+        array([[1.  , 0.56],
+               [0.56, 1.  ]])
         """
         measure = find(self.measure)
         if not measure.symmetric:

@@ -189,6 +189,17 @@ class DependenceSelector(SelectorMixin, BaseEstimator):
         -------
         DependenceSelector
             This estimator.
+
+        See Also
+        --------
+        qdep.screen : The test that is run.
+
+        Examples
+        --------
+        >>> from qdep.sklearn import DependenceSelector
+        >>> X = np.random.default_rng(0).standard_normal((200, 2))
+        >>> DependenceSelector().fit(X, X[:, 1] ** 2).support_
+        array([False,  True])
         """
         column = _PVALUES[checks.choice("related_to", self.related_to, _PVALUES)]
         least = checks.integer("min_features", self.min_features, least=0)

@@ -2,7 +2,8 @@
 
 Take a matrix with a row for each pair of dates and a column for each series, which holds the
 distances. Its product with itself is Σ a_ij b_ij for all pairs of series. That is O(n²) a pair,
-but each term costs so little that it beats the O(n log n) tree up to about a thousand rows.
+but each term costs so little that it beats the O(n log n) tree up to a few hundred rows.
+Rolling windows share most of their pairs of dates, so there it wins by more.
 """
 
 from collections.abc import Iterator
@@ -24,7 +25,7 @@ _MOST_SHRINKAGE = 1e3
 _LEAST_UNBIASED_SHARE = 1e-4
 # Beside a largest value of 1, the squares of distances between smaller values may underflow.
 _LEAST_VALUE = 1e-100
-_DATE_PAIRS_AT_ONCE = 512
+_DATE_PAIRS_AT_ONCE = 1024
 _LEAST_BLOCK_ROWS = 8
 _MOST_OPEN_SUMS_BYTES = 2**26
 

@@ -131,13 +131,12 @@ def pairwise_windows(
         comes from a fit to the rows before it, so the first 60 rows or more have none.
     {workers} {progress} {executor}
 
-    Yields
-    ------
-    date : Timestamp or other label
-        The window's last row. The dates run from the first full window to the last row.
-    matrix : DataFrame
-        As from `pairwise`. A pair is NaN until it has a full window of its own, and on a date
-        that either of its columns lacks.
+    Returns
+    -------
+    generator of (date, DataFrame)
+        The label of each window's last row, from the first full window to the last row, and its
+        matrix, as from `pairwise`. A pair is NaN until it has a full window of its own, and on a
+        date that either of its columns lacks.
 
     See Also
     --------

@@ -91,6 +91,13 @@ def test_products_equal_the_plain_function_on_awkward_columns(measure, frame, mo
     assert_close(pairwise(frame, measure=measure), expected_matrix(frame, measure))
 
 
+@pytest.mark.parametrize("measure", ["dcor", "dcor_squared_unbiased"])
+def test_long_samples_equal_the_plain_function_on_awkward_columns(measure):
+    frame = awkward(1500)
+    frame.iloc[:35, 0] = np.nan
+    assert_close(pairwise(frame, measure=measure), expected_matrix(frame, measure))
+
+
 def test_products_equal_the_literal_definition(monkeypatch):
     force_products(monkeypatch)
     frame = market(30, 4, decimals=1)
