@@ -1,5 +1,7 @@
 """Tests with controls: a common factor, and the past of y."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
@@ -58,6 +60,13 @@ def next_month(rng, n):
     ]
 
 
+def aspects(rng, n, horizon):
+    """Whether x's size is found to relate to y's size, and to its direction."""
+    x, y = _garch_pair(rng, n)
+    result = qd.screen(abs(x), y, horizon=horizon, control="past", measure="xi", **options(rng))
+    return [bool(result.size), bool(result.direction)]
+
+
 def momentum(rng, n):
     y = pd.Series(garch(rng, n + 125))
     return _rejects(rng, y.rolling(126).sum(), y, "past", lag=1)
@@ -89,6 +98,9 @@ def controls(show):
         show(["126-day momentum against next y, given y's past", f"{n:,}"], momentum, runs, n)
     show(["Any of 6 pairs, given the market", "500"], any_pair, 500, 500)
     show(["Any of 3 lags, GARCH, given y's past", "500"], any_lag, 500, 500)
+    columns("`screen` of x's size, GARCH, given y's past", "n", "Size", "Direction")
+    for n, horizon in product((500, 2_500), (1, 21)):
+        show([f"`horizon={horizon}`", f"{n:,}"], aspects, 600, n, horizon)
     columns("Power", "n", "No controls", "With controls")
     for n in (500, 2_500):
         show(["y scaled by x's last move", f"{n:,}"], next_size, 500, n, planted=True)

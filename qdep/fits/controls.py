@@ -152,7 +152,9 @@ def _standardised(values: Floats, terms: Terms, used: Array, so_far: bool) -> Fl
 
     left = (values - terms.level @ coefficients) / _bounded_exp(terms.spread @ log_spread)
     if so_far:
-        left[rows] = recursive_residuals(level * weights[:, None], known * weights)
+        weighted = recursive_residuals(level * weights[:, None], known * weights)
+        # The weights come from the whole sample. A pass without them takes out what they let in.
+        left[rows] = recursive_residuals(level, weighted)
     return left / max(left[rows].std(), _ROUNDING**2)
 
 
