@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from qdep import checks
 from qdep.alignment import Array, present
 from qdep.fits.control_terms import Terms
 from qdep.kernels.jit import Floats
@@ -19,6 +20,8 @@ Fit: TypeAlias = Literal["whole", "so_far", "past"]
 MAX_CONTROLS = 100
 ROWS_A_CONTROL = 10
 WARM_UP_ROWS = 60
+# For each row: eight terms in each of two designs, and their working copies.
+_BYTES_A_CONTROL = 320
 # A fit from the past is renewed whenever the rows have grown by this factor.
 _RENEWAL = 1.2
 _MOST_CATEGORIES = 24
@@ -52,6 +55,11 @@ class Controls:
             raise ValueError(
                 f"control has {self.count:,} columns, over the limit of {MAX_CONTROLS}"
             )
+        checks.fits_in_memory(
+            f"taking {counted(self.count, 'control')} out of {len(known):,} rows",
+            _BYTES_A_CONTROL * self.count * len(known),
+            "use fewer controls or rows",
+        )
         self._latest: tuple[bytes, dict[tuple[int, int], Terms]] = b"", {}
 
     def remove(self, series: Floats, fit: Fit = "whole", name: str = "the series") -> Floats:

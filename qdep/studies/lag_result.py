@@ -25,7 +25,7 @@ class LagResult(FamilyResult):
     Attributes
     ----------
     significant, direction, size : list of int
-        The lags at which x relates to y in any way, to its direction, and to its size.
+        The lags at which x relates to y as a whole, to its direction, and to its size.
     names : tuple of str
         The names of x and y.
     is_one_series : bool
@@ -59,7 +59,7 @@ class LagResult(FamilyResult):
 
     @property
     def significant(self) -> list[int]:
-        """The lags at which the series are dependent in any way."""
+        """The lags at which the measure finds the series dependent."""
         return self._lags("pvalue_adjusted")
 
     @property
@@ -124,7 +124,9 @@ class LagResult(FamilyResult):
             pvalues = self._frame.loc[strongest.index, "pvalue_direction"]
             named = (f"{_signed(lag)} ({p_text(pvalue)})" for lag, pvalue in pvalues.items())
             sentences.append(f"Direction, strongest first: {listing(named, 5)}.")
-        return " ".join([*sentences, f"Dependence of any kind: {_runs(found)}. All are {how}."])
+        label = MEASURES[self.measure].label
+        sentences.append(f"A separate test by {label}, of {y} as a whole, finds {_runs(found)}.")
+        return " ".join([*sentences, f"All are {how}."])
 
     def _sections(self) -> list[Section]:
         ranked, (x, y) = self._ranked(), self.names

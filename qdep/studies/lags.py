@@ -63,7 +63,7 @@ def lag_profile(
     Returns
     -------
     LagResult
-        The lags at which x relates to y in any way, to its direction, and to its size.
+        The lags at which x relates to y as a whole, to its direction, and to its size.
 
     See Also
     --------

@@ -84,7 +84,7 @@ def magnitude_response(
     if x is strongly autocorrelated, as nearby lags then hold much the same move.
 
     With ``response="size"`` these tests first take y's straight line in x out, so that a plain
-    beta is no effect of size.
+    beta is no effect of size. y is then a size already, so "spread" is not tested.
 
     Examples
     --------

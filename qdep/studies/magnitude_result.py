@@ -19,7 +19,21 @@ _FINDINGS = {
     "sign": "{y} differs between up and down moves in {x} of equal size",
     "spread": "The spread of {y} varies with the size of a move in {x}",
 }
-_LINKS = {"size": "the size of the move", "sign": "the sign of the move", "spread": "the spread"}
+# Sign comes first: volatility that ignores the sign of a move cannot account for it.
+_LASTING = {
+    "sign": (
+        "{y} has a lasting link with the sign of a move in {x}, which cannot be told from a "
+        "shared volatility that follows that sign"
+    ),
+    "size": (
+        "The link of {y} with the size of a move in {x} lasts, and cannot be told from shared "
+        "volatility"
+    ),
+    "spread": (
+        "The link of the spread of {y} with the size of a move in {x} lasts, and cannot be told "
+        "from shared volatility"
+    ),
+}
 # A weaker correlation adds too little to the link between sizes to be worth naming.
 _PLAIN_BETA = 0.2
 
@@ -118,36 +132,32 @@ class MagnitudeResult(TableResult, PairResult):
         (x, y), effects = self.names, self.effects
         if not self.pvalue <= self.alpha:
             return f"No response was found at {percent(self.alpha)} ({p_text(self.pvalue)})."
-        lasting = [name for name in self._survivors() if self._lasts(name)]
+        if not (survivors := self._survivors()):
+            return self._nothing_survives()
+        brief = [name for name in survivors if not self._lasts(name)]
         sentences = [
-            f"{_FINDINGS[name].format(x=x, y=y)} ({self._behind(name)})." for name in effects
+            f"{_FINDINGS[name].format(x=x, y=y)} ({self._behind(name)})." for name in brief
         ]
-        if not effects:
-            sentences.append(self._no_effect(lasts=bool(lasting)))
-        elif "spread" not in effects and "spread" in self._survivors() and "spread" not in lasting:
-            sentences.append(f"Its spread varies with that size too ({self._behind('spread')}).")
         sentences += [
-            f"A link with {_LINKS[name]} survives both series' past, but is no stronger at this "
-            f"lag than at the next {NEARBY_LAGS} ({self._behind(name)}): it lasts, and cannot be "
-            "told from shared volatility."
-            for name in lasting
+            f"{sentence.format(x=x, y=y)}: it survives the past of both series, but is no stronger "
+            f"at this lag than at the next {NEARBY_LAGS} ({self._behind(name)})."
+            for name, sentence in _LASTING.items()
+            if name in survivors and name not in brief
         ]
-        if self._may_be_closing_hours and (effects or lasting):
+        if self._may_be_closing_hours and effects:
             sentences.append(CLOSING_HOURS)
         return " ".join(sentences)
 
-    def _no_effect(self, *, lasts: bool) -> str:
-        x, y = self.names
-        causes = "shared volatility"
+    def _nothing_survives(self) -> str:
+        (x, y), causes = self.names, "shared volatility"
         if abs(self._correlation) >= _PLAIN_BETA:
             causes = f"a plain beta (correlation {self._correlation:.2f}) or {causes}"
-        opening = f"No response of {y} to {x} stands out from {causes}."
-        dependent = f"The series are dependent ({p_text(self.pvalue)})"
-        if lasts:
-            return f"{opening} {dependent}."
         least = self._evidence["pvalue_given_past"].min()
         behind = "" if math.isnan(least) else f" (at best {p_text(least)})"
-        return f"{opening} {dependent}, but no effect is left after allowing for that{behind}."
+        return (
+            f"No response of {y} to {x} stands out from {causes}. The series are dependent "
+            f"({p_text(self.pvalue)}), but no effect is left after allowing for that{behind}."
+        )
 
     def _sections(self) -> list[Section]:
         up, down = self._slopes["slope"]

@@ -33,17 +33,18 @@ def binned_curve(x: Floats, y: Floats, bins: int, alpha: float) -> pd.DataFrame:
 
 def slopes(x: Floats, y: Floats) -> tuple[pd.DataFrame, float, float]:
     """Slopes in x for up and down moves, the intercept, and the p-value that their sizes differ."""
-    unit = np.abs(x).mean()
-    fit = _fit(_blurred(y), [np.maximum(x / unit, 0), np.minimum(x / unit, 0)])
+    unit, index = np.abs(x).mean(), pd.Index(["up", "down"], name="move")
+    sides = [np.maximum(x / unit, 0), np.minimum(x / unit, 0)]
+    if np.linalg.matrix_rank(np.column_stack([*sides, np.ones(len(x))])) < 3:
+        return pd.DataFrame(np.nan, index, ["slope", "stderr", "pvalue"]), math.nan, math.nan
+    fit = _fit(_blurred(y), sides)
     up, down, intercept = fit.params
     table = {
         "slope": fit.params[:2] / unit,
         "stderr": fit.bse[:2] / unit,
         "pvalue": fit.pvalues[:2],
     }
-    frame = pd.DataFrame(table, pd.Index(["up", "down"], name="move"))
-    if not _is_identified(fit):
-        return frame * np.nan, math.nan, math.nan
+    frame = pd.DataFrame(table, index)
     contrast = [math.copysign(1, up), -math.copysign(1, down), 0]
     return frame, float(intercept), float(fit.t_test(contrast).pvalue)
 
@@ -60,7 +61,3 @@ def _fit(y: Floats, columns: list[Floats], *, constant: bool = True) -> Any:
     design = np.column_stack(columns + [np.ones(len(y))] * constant)
     # Far more lags than the textbook rule gives, because volatility is persistent.
     return OLS(y, design).fit(cov_type="HAC", cov_kwds={"maxlags": min(math.isqrt(len(y)), 250)})
-
-
-def _is_identified(fit: Any) -> bool:
-    return bool(np.linalg.matrix_rank(fit.model.exog) == len(fit.params))

@@ -81,7 +81,7 @@ def screen(
     Returns
     -------
     ScreenResult
-        The features related to the target in any way, to its direction, and to its size.
+        The features related to the target as a whole, to its direction, and to its size.
 
     See Also
     --------

@@ -8,13 +8,16 @@ import pandas as pd
 
 from qdep.engine.result import Section, adjustment_words, left_out, percent
 from qdep.measures.table import MEASURES
-from qdep.studies.findings import CLOSING_HOURS, FamilyResult, p_text
+from qdep.studies.findings import FamilyResult, p_text
 from qdep.wording import counted, label_text, listing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _ROWS_SHOWN, _ROWS_DRAWN = 10, 25
+_CLOSING_HOURS = (
+    "If a feature comes from a market with later closing hours, its lead may be no prediction."
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -24,7 +27,7 @@ class ScreenResult(FamilyResult):
     Attributes
     ----------
     significant, direction, size : list
-        The features related to the target in any way, to its direction, and to its size.
+        The features related to the target as a whole, to its direction, and to its size.
     target : str
         The name of the target.
     lag, horizon : int
@@ -61,7 +64,7 @@ class ScreenResult(FamilyResult):
 
     @property
     def significant(self) -> list[Any]:
-        """The features related to the target in any way, strongest first."""
+        """The features related to the target as a whole, strongest first."""
         return list(self._strongest_first(self._frame[self._is_found("pvalue_adjusted")]).index)
 
     @property
@@ -111,20 +114,21 @@ class ScreenResult(FamilyResult):
         if not self._has_aspects:
             return f"Related to the target {how}: {overall}."
         direction, size = self.direction, self.size
-        subject = {0: "No feature relates", 1: "1 feature relates"}.get(
-            len(direction), f"{len(direction):,} features relate"
-        )
-        sizes = f"{len(size):,}" if size else "none"
-        sentences = [f"{subject} to the direction of {self.target}, and {sizes} to its size."]
+        features = {0: "No feature relates", 1: "1 feature relates"}
+        to_direction = features.get(len(direction), f"{len(direction):,} features relate")
+        to_size = {0: "none relates", 1: "1 relates"}.get(len(size), f"{len(size):,} relate")
+        sentences = [f"{to_direction} to the direction of {self.target}; {to_size} to its size."]
         if direction:
             pvalues = self._frame["pvalue_direction"]
             named = (f"{name} ({p_text(pvalues.loc[[name]].item())})" for name in direction)
             sentences.append(f"Direction: {listing(named)}.")
             if self._may_be_closing_hours:
-                sentences.append(CLOSING_HOURS)
+                sentences.append(_CLOSING_HOURS)
         if size:
             sentences.append("Size is volatility: it says how far the target moves, not which way.")
-        return " ".join([*sentences, f"Related in any way: {overall}. All are {how}."])
+        label = MEASURES[self.measure].label
+        sentences.append(f"A separate test by {label}, of the target as a whole, finds {overall}.")
+        return " ".join([*sentences, f"All are {how}."])
 
     def _notes(self) -> list[str]:
         unusable = int(self._frame["xi"].isna().sum()) - len(self._explained)

@@ -24,11 +24,11 @@ def test_families_hold_their_level(trial, arguments):
 
 def test_nearby_tells_a_response_from_shared_volatility():
     def nearby_rejects(rng):
-        return responses.nearby(rng, "shared", n=500)[1]
+        return responses.nearby(rng, "shared", n=300)[1:]
 
     assert_holds_its_level(nearby_rejects)
     assert rates(responses.nearby, 20, "shared")[0] == 100
-    assert rates(responses.nearby, 40, "planted")[1] >= 80
+    assert min(rates(responses.nearby, 40, "planted")) >= 80
 
 
 def test_nearby_keeps_the_daily_pattern_out():

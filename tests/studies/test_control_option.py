@@ -51,7 +51,8 @@ def test_vectors_lose_the_control_in_each_column(stocks):
     a, b, market = stocks
     both = pd.concat([a, market + noise(600, seed=3)[0]], axis=1)
     alone = [Panel.of(column, b, control=market).paired(1).x for _, column in both.items()]
-    assert Panel.of(both, b, control=market, vectors=True).paired(1).x.T == close(np.array(alone))
+    together = Panel.of(both, b, control=market, vectors=True).paired(1).x
+    assert together.transpose() == close(np.array(alone))
     assert qd.independence_test(both, b, control=market, n_resamples=19).statistic < 0.15
 
 

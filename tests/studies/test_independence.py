@@ -2,6 +2,7 @@ import dataclasses
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import qdep as qd
@@ -115,3 +116,13 @@ def test_a_test_that_cannot_reject_warns_with_the_remedy():
 def test_bad_options(options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         qd.independence_test(*noise(100), **options)
+
+
+def test_the_rng_that_compare_records_repeats_it_and_can_be_saved(tmp_path):
+    x, y = noise(200)
+    first = qd.compare(x, y, measures="xi", n_resamples=99, rng=np.random.default_rng(1))
+    first.to_parquet(tmp_path / "table.parquet")
+    for rng in (first.attrs["rng"], pd.read_parquet(tmp_path / "table.parquet").attrs["rng"]) * 2:
+        pd.testing.assert_frame_equal(
+            qd.compare(x, y, measures="xi", n_resamples=99, rng=rng), first
+        )

@@ -1,7 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import qdep as qd
+from benchmarks.processes import autoregression, slow_volatility
 from tests.support import close, every_measure, market_returns, noise
 
 QUICK = {"n_resamples": 199, "rng": 0}
@@ -70,6 +72,7 @@ def test_every_measure_with_gaps_and_a_negative_lag(measure):
     assert (result.nobs, result.n_dropped) == (296, 2)
 
 
+@pytest.mark.filterwarnings("error")
 def test_moves_of_one_size_have_only_a_sign():
     x = np.sign(NORMAL)
     result = qd.magnitude_response(x, np.roll(x + NOISE, 1), **QUICK)
@@ -104,3 +107,71 @@ def test_exact_fits_find_nothing_in_their_rounding_errors():
     result = qd.magnitude_response(NORMAL, abs(NORMAL), lag=0, **QUICK)
     assert (result.effects, result.pvalue_asymmetry > 0.05) == (("size",), True)
     assert qd.magnitude_response(NORMAL, 2 * NORMAL, lag=0, **QUICK).effects == ("sign",)
+
+
+def volatile(seed=0):
+    rng = np.random.default_rng(seed)
+    shocks = rng.standard_normal((2, 3000))
+    return *(slow_volatility(rng, 3000) * shocks), shocks[0]
+
+
+def words(result):
+    return " ".join(result.summary().split())
+
+
+def test_shared_volatility_is_seldom_an_effect_and_the_first_sentence_says_so():
+    pairs = (volatile(seed)[:2] for seed in range(10))
+    results = [
+        qd.magnitude_response(*pair, response="size", n_resamples=39, rng=0) for pair in pairs
+    ]
+    plain = [result for result in results if not result.effects]
+    assert len(plain) >= 8
+    assert all("shared volatility" in words(result).split(". ")[0] for result in plain)
+
+
+def test_a_response_stands_out_from_shared_volatility():
+    x, y, shock = volatile()
+    planted = qd.magnitude_response(
+        x, y * (1 + 0.3 * abs(np.roll(shock, 1))), response="size", **QUICK
+    )
+    assert planted.effects == ("size",)
+    given_past, nearby = planted.evidence.loc["size"]
+    assert f"p = {given_past:.3g} given the past; p = {nearby:.3g} against nearby" in words(planted)
+    assert "closing hours" in words(planted)
+
+
+def test_a_response_that_lasts_is_said_to_last():
+    recent = pd.Series(abs(NORMAL)).rolling(8, min_periods=1).mean().shift(fill_value=1)
+    result = qd.magnitude_response(NORMAL, recent**2 * NOISE, response="size", **QUICK)
+    assert result.effects == ()
+    assert "lasts, and cannot be told from shared volatility" in words(result)
+
+
+@pytest.mark.parametrize("scatter", [0, 1])
+def test_a_plain_beta_is_no_effect_of_size(scatter):
+    result = qd.magnitude_response(
+        NORMAL, 0.6 * NORMAL + scatter * NOISE, lag=0, response="size", **QUICK
+    )
+    assert (result.effects, result.pvalue <= 0.05) == ((), True)
+    assert "a plain beta" in words(result)
+    assert "closing hours" not in words(result)
+
+
+def test_a_series_can_respond_to_its_own_move():
+    x = NORMAL.copy()
+    for t in range(1, len(x)):
+        x[t] *= 1.5 if x[t - 1] < 0 else 1
+    assert "sign" in qd.magnitude_response(x, x, response="size", **QUICK).effects
+
+
+def test_nearby_lags_are_not_asked_of_a_persistent_x():
+    x = autoregression(np.random.default_rng(0), 2000, 0.95)
+    result = qd.magnitude_response(x, np.roll(x, 1) + NOISE, **QUICK)
+    assert result.effects == ("sign",)
+    assert "nearby lags cannot be compared" in words(result)
+
+
+def test_a_control_takes_a_borrowed_response_away():
+    x, y = NORMAL + noise(2000)[0] / 2, np.roll(abs(NORMAL) + NOISE, 1)
+    assert qd.magnitude_response(x, y, **QUICK).effects == ("size",)
+    assert qd.magnitude_response(x, y, control=NORMAL, **QUICK).effects == ()
