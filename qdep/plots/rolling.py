@@ -1,5 +1,6 @@
 """Rolling measures against time."""
 
+import math
 from itertools import cycle
 from typing import Any
 
@@ -7,6 +8,7 @@ import matplotlib.dates
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import AutoLocator
 
 from qdep.measures.measure import Measure
 from qdep.measures.table import MEASURES
@@ -15,6 +17,7 @@ from qdep.plots.canvas import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
 from qdep.wording import label_text
 
 _ENDS = ("_low", "_high")
+_FEWEST_DAY_TICKS, _MOST_DAY_TICKS = 3, 7
 
 
 def plot_rolling(frame: pd.DataFrame, *, ax: Any = None, title: str = "") -> Axes:
@@ -35,7 +38,7 @@ def plot_rolling(frame: pd.DataFrame, *, ax: Any = None, title: str = "") -> Axe
     if banded:
         level = frame.attrs.get("interval")
         words = f"{100 * level:g}% band" if level else "Band"
-        ax.fill([], [], color=GREY, alpha=canvas.SHADE, lw=0, label=words)
+        ax.fill([], [], color=GREY, alpha=_opacity(), lw=0, label=words)
     ax.axhline(0, color=GREY, lw=0.6)
     ax.set_ylabel("Dependence")
     canvas.caption(ax, title, columns=5)
@@ -107,8 +110,13 @@ def plot_rolling_test(
     return upper
 
 
+def _opacity() -> float:
+    """A tint that is plain on white all but vanishes on black."""
+    return 2 * canvas.SHADE if canvas.is_dark() else canvas.SHADE
+
+
 def draw_band(ax: Axes, times: Any, low: Any, high: Any, colour: str, label: str = "") -> None:
-    ax.fill_between(times, low, high, color=colour, alpha=canvas.SHADE, lw=0, label=label, zorder=1)
+    ax.fill_between(times, low, high, color=colour, alpha=_opacity(), lw=0, label=label, zorder=1)
 
 
 def draw_levels(ax: Axes, times: Any, index: pd.Index, regimes: pd.DataFrame) -> None:
@@ -166,11 +174,25 @@ def shade(ax: Axes, times: Any, above: np.ndarray, colour: str, label: str) -> N
         (0, 1),
         transform=ax.get_xaxis_transform(),
         color=colour,
-        alpha=canvas.SHADE * 0.75,
+        alpha=_opacity() * 0.75,
         lw=0.5,
         label=label,
         zorder=0,
     )
+
+
+class _DayLocator(AutoLocator):
+    """Ticks at the first rows of days, when enough of those are in view."""
+
+    def __init__(self, first_rows: np.ndarray) -> None:
+        super().__init__()
+        self._first_rows = first_rows
+
+    def tick_values(self, vmin: float, vmax: float) -> Any:
+        rows = self._first_rows[(vmin <= self._first_rows) & (self._first_rows <= vmax)]
+        if len(rows) < _FEWEST_DAY_TICKS:
+            return super().tick_values(vmin, vmax)
+        return rows[:: math.ceil(len(rows) / _MOST_DAY_TICKS)]
 
 
 def time_axis(ax: Axes, index: pd.Index) -> Any:
@@ -187,6 +209,7 @@ def time_axis(ax: Axes, index: pd.Index) -> Any:
             return index[int(row)].strftime("%Y-%m-%d\n%H:%M") if 0 <= row < len(index) else ""
 
         ax.xaxis.set_major_formatter(stamp)
+        ax.xaxis.set_major_locator(_DayLocator(np.flatnonzero(~index.normalize().duplicated())))
         return np.arange(len(index))
     locator = matplotlib.dates.AutoDateLocator()
     ax.xaxis.set_major_locator(locator)

@@ -27,7 +27,8 @@ def plot_shapes(
         panel.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         canvas.caption(panel, f"{kind.capitalize()}: {verdict}", columns=1)
         # On a narrow figure a long legend would squeeze the panels to nothing.
-        panel.legend_.set_in_layout(False)
+        if legend := panel.get_legend():
+            legend.set_in_layout(False)
     if ax is None or not isinstance(np.ravel(ax)[0], Axes):  # the figure holds nothing else
         axes[0].figure.suptitle(canvas.plain(title), x=0.005, ha="left", fontsize=12)
     return axes[0]
