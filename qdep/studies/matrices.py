@@ -146,7 +146,8 @@ def pairwise_windows(
     Notes
     -----
     The matrices are worked out in runs of up to 128 MiB, at most two runs for each worker ahead
-    of the loop. Leaving the loop stops the work.
+    of the loop. Leaving the loop stops the work. Each run needs its windows' rows, so with long or
+    expanding windows over hundreds of columns, a larger `step` sends an executor much less data.
 
     Examples
     --------
