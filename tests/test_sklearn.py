@@ -91,9 +91,9 @@ def test_a_control_is_a_column_of_x_or_data_beside_it():
     assert list(by_position.get_support(indices=True)) == [0, 1]
 
 
-@pytest.mark.parametrize("control", [None, "past", "risk", sample()[0]["risk"] + 1])
+@pytest.mark.parametrize("control", [None, "past", "risk", sample(1500)[0]["risk"] + 1])
 def test_in_a_pipeline_each_fold_is_fitted_on_its_own_past(control):
-    X, y = sample()
+    X, y = sample(1500)
     pipeline = make_pipeline(Selector(control=control, min_features=1), LinearRegression())
     folds = TimeSeriesSplit(2)
     fits = cross_validate(pipeline, X, y, cv=folds, return_estimator=True, error_score="raise")
