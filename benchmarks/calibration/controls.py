@@ -67,9 +67,10 @@ def aspects(rng, n, horizon):
     return [bool(result.size), bool(result.direction)]
 
 
-def momentum(rng, n):
+def momentum(rng, n, noise=0):
     y = pd.Series(garch(rng, n + 125))
-    return _rejects(rng, y.rolling(126).sum(), y, "past", lag=1)
+    x = y.rolling(126).sum()
+    return _rejects(rng, x + noise * x.std() * rng.standard_normal(len(x)), y, "past", lag=1)
 
 
 def any_pair(rng, n, count=4):
@@ -96,6 +97,7 @@ def controls(show):
         show(["Size of x against y's next, GARCH, given y's past", f"{n:,}"], next_size, runs, n)
         show(["The same, `screen` over the next 21 days", f"{n:,}"], next_month, runs, n)
         show(["126-day momentum against next y, given y's past", f"{n:,}"], momentum, runs, n)
+    show(["The same momentum under noise twice its size", "500"], momentum, 1_000, 500, 2)
     show(["Any of 6 pairs, given the market", "500"], any_pair, 500, 500)
     show(["Any of 3 lags, GARCH, given y's past", "500"], any_lag, 500, 500)
     columns("`screen` of x's size, GARCH, given y's past", "n", "Size", "Direction")

@@ -36,7 +36,7 @@ class Control:
             return None
         parts = [with_time_index("control", part) for part in _parts(control)]
         names: list[str] = []
-        columns = [np.empty((len(joined.arrays[0]), 0))]
+        columns: list[Floats] = [np.empty((len(joined.arrays[0]), 0))]
         for part in (part for part in parts if not isinstance(part, str)):
             values = _on_rows(part, inputs, joined)
             columns.append(values.reshape(len(values), -1))
@@ -77,10 +77,9 @@ class Control:
             return x_left, y_left
         controls, later = self.known(y, lag), shifted(y, lag)
         unpaired = ~(present(x) & present(later))
+        fits: tuple[Fit, Fit] = fit, "past" if fit == "past" else "whole"
         left = []
-        for values, name, how in zip(
-            (x, later), names, (fit, "past" if fit == "past" else "whole"), strict=True
-        ):
+        for values, name, how in zip((x, later), names, fits, strict=True):
             columns = np.where(unpaired, np.nan, values.reshape(len(values), -1).T)
             residuals = [controls.remove(column, how, str(name)) for column in columns]
             left.append(np.column_stack(residuals).reshape(values.shape))

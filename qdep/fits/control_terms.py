@@ -46,7 +46,8 @@ class Terms:
         varying = [column for column in controls.T if np.ptp(column[:fitted]) > 0]
         rows_each = fitted / max(len(varying), 1)
         bends = next(bends for least, bends in _BENDS.items() if rows_each >= least)
-        level, spread = [np.ones(len(controls))], [np.ones(len(controls))]
+        level: list[Floats] = [np.ones(len(controls))]
+        spread = level.copy()
         for column in varying:
             ordered = np.sort(column[:fitted])
             knots = _quantiles(ordered, _share_below(bends))

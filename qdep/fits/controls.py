@@ -1,5 +1,6 @@
 """Taking controls out of the level and the spread of a series."""
 
+import math
 import zlib
 from collections.abc import Iterator
 from typing import Literal, TypeAlias
@@ -13,8 +14,9 @@ from qdep.kernels.jit import Floats
 from qdep.kernels.recursive import recursive_residuals
 from qdep.wording import counted
 
-# "whole" fits on every row. "so_far" takes the level from earlier rows, so that the future of a
-# control cannot leak into a persistent series. "past" takes everything from earlier rows.
+# "whole" fits on every row. "so_far" does too, unless the series is persistent: then the future of
+# a control could leak into it, so its level comes from earlier rows, at some cost in precision.
+# "past" takes everything from earlier rows.
 Fit: TypeAlias = Literal["whole", "so_far", "past"]
 
 MAX_CONTROLS = 100
@@ -33,6 +35,8 @@ _LARGEST_RATIO = 5.0
 # No row's spread is taken to lie further than this factor from the mean's.
 _WIDEST_SPREAD = 50.0
 _ROUNDING = 1e-7
+# As a variance ratio; an autocorrelation of a third gives this.
+_PERSISTENT = 2.0
 
 
 class NothingLeftError(ValueError):
@@ -146,11 +150,11 @@ def _standardised(values: Floats, terms: Terms, used: Array, so_far: bool) -> Fl
     level, spread, known = terms.level[rows], terms.spread[rows], values[rows]
     to_spread = np.linalg.pinv(spread.T @ spread, rcond=1e-9, hermitian=True) @ spread.T
 
-    coefficients, log_spread = _least_squares(level, known), None
-    for _ in range(_ROUNDS):
+    coefficients = _least_squares(level, known)
+    for round_number in range(_ROUNDS):
         sizes = np.abs(known - level @ coefficients)
         usual = max(sizes.mean(), _ROUNDING**2)
-        if log_spread is None:
+        if round_number == 0:
             log_spread = to_spread @ np.log(sizes / usual + 0.25)
         for _ in range(_SPREAD_STEPS):  # Fisher scoring for a mean that is log-linear
             ratios = sizes / (usual * _bounded_exp(spread @ log_spread))
@@ -159,11 +163,18 @@ def _standardised(values: Floats, terms: Terms, used: Array, so_far: bool) -> Fl
         coefficients = _least_squares(level * weights[:, None], known * weights)
 
     left = (values - terms.level @ coefficients) / _bounded_exp(terms.spread @ log_spread)
-    if so_far:
+    if so_far and _is_persistent(left[rows]):
         weighted = recursive_residuals(level * weights[:, None], known * weights)
         # The weights come from the whole sample. A pass without them takes out what they let in.
         left[rows] = recursive_residuals(level, weighted)
     return left / max(left[rows].std(), _ROUNDING**2)
+
+
+def _is_persistent(values: Floats) -> bool:
+    """Whether sums over long stretches vary far more than they would for independent values."""
+    length = math.isqrt(len(values))
+    stretches = values[: length * length].reshape(length, length)
+    return bool(stretches.sum(axis=1).var() > _PERSISTENT * length * values.var())
 
 
 def _quantile_residuals(values: Floats, distinct: Floats, terms: Terms) -> Floats:

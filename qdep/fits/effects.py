@@ -198,4 +198,5 @@ def have_same_sizes(x: Floats, y: Floats) -> bool:
 
 
 def _rank_correlation(x: Floats, y: Floats) -> float:
-    return MEASURES["spearman"].value(*(values[present(x + y)] for values in (x, y)))
+    both = present(x) & present(y)
+    return MEASURES["spearman"].value(x[both], y[both])

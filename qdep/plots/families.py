@@ -52,7 +52,7 @@ def _draw_profile(
 ) -> None:
     band = profile["band"].replace(np.inf, np.nan)
     floor = -band if signed else min(profile["value"].min(), 0)
-    shade = {"color": GREY, "alpha": canvas.SHADE, "lw": 0, "aa": False}
+    shade: dict[str, Any] = {"color": GREY, "alpha": canvas.SHADE, "lw": 0, "aa": False}
     ax.bar(
         profile.index, band - floor, 1, floor, label=f"{level} band for all lags at once", **shade
     )

@@ -100,7 +100,8 @@ def magnitude_response(
     panel = Panel.of(x, y, period=period, control=control)
     paired = panel.paired(lag)
     data, lag = paired.describe(), paired.lag
-    _require_variation(*replace(panel, control=None).paired(lag).arrays, len(paired), of_size)
+    given = replace(panel, control=None).paired(lag)
+    _require_variation(given.x, np.abs(given.y) if of_size else given.y, len(paired))
     bins = checks.integer("bins", bins, least=2, most=min(len(paired) // _PAIRS_A_BIN, 100))
 
     moves, signed = panel.x, panel.y
@@ -154,13 +155,12 @@ def _nearby(
     return reducers.pvalues(*map(MEASURES[first.measure].evidence, outcome))
 
 
-def _require_variation(x: Floats, y: Floats, nobs: int, of_size: bool) -> None:
+def _require_variation(x: Floats, y: Floats, nobs: int) -> None:
     require_pairs(nobs, MIN_NOBS, "a magnitude response")
     if not x.min() < 0 < x.max():
         raise ValueError(
             f"x must have both up and down moves, but lies from {x.min():g} to {x.max():g}; "
             "pass returns, such as qd.returns(prices)"
         )
-    y = np.abs(y) if of_size else y
     if y.min() == y.max():
         raise ValueError(f"y must vary to show a response, but is always {y[0]:g}")

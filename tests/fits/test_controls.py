@@ -38,6 +38,13 @@ def test_a_curved_level_and_a_spread_are_both_taken_out(fit):
     assert np.corrcoef(left[500:], shock[500:])[0, 1] > 0.985
 
 
+def test_only_a_persistent_series_is_fitted_on_the_rows_so_far():
+    factor, x = noise(400)
+    controls, slow = Controls(factor), x.cumsum()
+    assert controls.remove(x, "so_far") == close(controls.remove(x))
+    assert qd.pearson(controls.remove(slow, "so_far"), controls.remove(slow)) < 0.95
+
+
 @settings(max_examples=20, deadline=None, derandomize=True)
 @given(st.integers(70, 400), st.sampled_from([12, 1, 0]), st.booleans())
 def test_appending_rows_changes_no_value_fitted_on_the_past(cut, decimals, with_past):
