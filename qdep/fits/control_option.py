@@ -77,13 +77,14 @@ class Control:
             return x_left, y_left
         controls, later = self.known(y, lag), shifted(y, lag)
         unpaired = ~(present(x) & present(later))
-        fits: tuple[Fit, Fit] = fit, "past" if fit == "past" else "whole"
-        left = []
-        for values, name, how in zip((x, later), names, fits, strict=True):
+
+        def remove(values: Array, how: Fit, name: Any, against: Floats | None) -> Floats:
             columns = np.where(unpaired, np.nan, values.reshape(len(values), -1).T)
-            residuals = [controls.remove(column, how, str(name)) for column in columns]
-            left.append(np.column_stack(residuals).reshape(values.shape))
-        return left[0], shifted(left[1], -lag)
+            left = [controls.remove(column, how, str(name), against) for column in columns]
+            return np.column_stack(left).reshape(values.shape)
+
+        y_left = remove(later, "past" if fit == "past" else "whole", names[1], None)
+        return remove(x, fit, names[0], y_left), shifted(y_left, -lag)
 
     def remove_from_target(self, target: Array, source: Array, lag: int, name: Any) -> Floats:
         """Residuals of a `target` that features lead by `lag`. "past" is that of its `source`."""
@@ -97,7 +98,8 @@ class Control:
     ) -> tuple[list[Floats], list[int]]:
         """Residuals of each feature, and the positions of those that the controls explain exactly.
 
-        Those are NaN, as are features that are too short for the controls.
+        Those are NaN, as are features that are too short for the controls. `target` is what
+        `remove_from_target` left.
         """
         controls, lead = self.known(source, max(lag, 0)), max(-lag, 0)
         has_target = present(shifted(target, max(lag, 0)))
@@ -107,7 +109,7 @@ class Control:
             values = np.where(has_target, shifted(feature, lead), np.nan)
             left.append(np.full(len(values), np.nan))
             try:
-                left[-1] = shifted(controls.remove(values, "so_far"), -lead)
+                left[-1] = shifted(controls.remove(values, "so_far", against=target), -lead)
             except NothingLeftError:
                 explained.append(position)
             except TooManyControlsError:

@@ -14,9 +14,9 @@ from qdep.kernels.jit import Floats
 from qdep.kernels.recursive import recursive_residuals
 from qdep.wording import counted
 
-# "whole" fits on every row. "so_far" does too, unless the series is persistent: then the future of
-# a control could leak into it, so its level comes from earlier rows, at some cost in precision.
-# "past" takes everything from earlier rows.
+# "whole" fits on every row. "so_far" does too, unless the series or the one that it is tested
+# against is persistent: then the future of a control could leak in, so the level comes from earlier
+# rows, at some cost in precision. "past" takes everything from earlier rows.
 Fit: TypeAlias = Literal["whole", "so_far", "past"]
 
 MAX_CONTROLS = 100
@@ -66,10 +66,17 @@ class Controls:
         )
         self._latest: tuple[bytes, dict[tuple[int, int], Terms]] = b"", {}
 
-    def remove(self, series: Floats, fit: Fit = "whole", name: str = "the series") -> Floats:
+    def remove(
+        self,
+        series: Floats,
+        fit: Fit = "whole",
+        name: str = "the series",
+        against: Floats | None = None,
+    ) -> Floats:
         """What is left of `series`, in units of its spread; NaN where it or a control is missing.
 
         With ``fit="past"`` the first rows are NaN too, and no value depends on a later row.
+        `against` is what is left of the series that this one will be tested against.
         """
         rows = np.flatnonzero(self.present & present(series))
         values, out = series[rows], np.full(len(series), np.nan)
@@ -89,7 +96,10 @@ class Controls:
                 left = _left(values[:stop], self._terms(rows, start, stop), so_far=False)
                 out[rows[start:stop]] = left[start:]
         else:
-            out[rows] = _left(values, self._terms(rows, len(rows), len(rows)), fit == "so_far")
+            terms = self._terms(rows, len(rows), len(rows))
+            out[rows] = _left(values, terms, so_far=False)
+            if fit == "so_far" and (_is_persistent(out) or _is_persistent(against)):
+                out[rows] = _left(values, terms, so_far=True)
         return out
 
     def _terms(self, rows: Array, fitted: int, stop: int) -> Terms:
@@ -163,18 +173,23 @@ def _standardised(values: Floats, terms: Terms, used: Array, so_far: bool) -> Fl
         coefficients = _least_squares(level * weights[:, None], known * weights)
 
     left = (values - terms.level @ coefficients) / _bounded_exp(terms.spread @ log_spread)
-    if so_far and _is_persistent(left[rows]):
+    if so_far:
         weighted = recursive_residuals(level * weights[:, None], known * weights)
         # The weights come from the whole sample. A pass without them takes out what they let in.
         left[rows] = recursive_residuals(level, weighted)
     return left / max(left[rows].std(), _ROUNDING**2)
 
 
-def _is_persistent(values: Floats) -> bool:
+def _is_persistent(series: Floats | None) -> bool:
     """Whether sums over long stretches vary far more than they would for independent values."""
+    if series is None:
+        return False
+    values = series[present(series)]
     length = math.isqrt(len(values))
-    stretches = values[: length * length].reshape(length, length)
-    return bool(stretches.sum(axis=1).var() > _PERSISTENT * length * values.var())
+    stretches = values[: length * length].reshape(length, length, -1)
+    return bool(
+        np.any(stretches.sum(axis=1).var(axis=0) > _PERSISTENT * length * values.var(axis=0))
+    )
 
 
 def _quantile_residuals(values: Floats, distinct: Floats, terms: Terms) -> Floats:

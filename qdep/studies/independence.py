@@ -167,9 +167,10 @@ def independence_test(
     Shared volatility is dependence too, and is enough to reject for most pairs of assets.
     ``control="past"`` asks whether x tells more about y than y's own past does.
 
-    With `control`, the series that comes first has its level fitted on earlier rows only if it is
-    persistent, so that the other's future cannot leak into it. "past" is the past of the series
-    that comes later, or of y at lag 0. This is no test of conditional independence in general.
+    With `control`, if either series is persistent, the one that comes first has its level fitted
+    on earlier rows only, so that the other's future cannot leak into it. "past" is the past of the
+    series that comes later, or of y at lag 0. This is no test of conditional independence in
+    general.
 
     Examples
     --------

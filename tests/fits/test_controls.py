@@ -38,11 +38,12 @@ def test_a_curved_level_and_a_spread_are_both_taken_out(fit):
     assert np.corrcoef(left[500:], shock[500:])[0, 1] > 0.985
 
 
-def test_only_a_persistent_series_is_fitted_on_the_rows_so_far():
+def test_only_persistence_calls_for_a_fit_on_the_rows_so_far():
     factor, x = noise(400)
     controls, slow = Controls(factor), x.cumsum()
     assert controls.remove(x, "so_far") == close(controls.remove(x))
     assert qd.pearson(controls.remove(slow, "so_far"), controls.remove(slow)) < 0.95
+    assert controls.remove(x, "so_far", against=slow) != close(controls.remove(x), 0.1)
 
 
 @settings(max_examples=20, deadline=None, derandomize=True)
