@@ -71,11 +71,11 @@ def _statistics(
             continue
         # Resamples that drop no pair all have the same x, so its table is filled only once.
         if b == 0 or n < len(x_sorted) or sizes[b - 1] != n:
-            x_unit, x_total, x_variance = _margin(x[b, :n], x_sorted, unbiased, counts, x_table)
-        y_unit, y_total, y_variance = _margin(y[b, :n], y_sorted, unbiased, counts, y_table)
+            x_unit, x_total, x_variance = fill_margin(x[b, :n], x_sorted, unbiased, counts, x_table)
+        y_unit, y_total, y_variance = fill_margin(y[b, :n], y_sorted, unbiased, counts, y_table)
         covariance = 0.0
         if x_variance > 0 and y_variance > 0:
-            pairs, rows = _cross_sums(x[b, :n], y[b, :n], x_table, y_table, room)
+            pairs, rows = cross_sums(x[b, :n], y[b, :n], x_table, y_table, room)
             covariance = centred_product(pairs, rows, x_total * y_total, n, unbiased)
         out[0, b] = squared_correlation(covariance, x_variance, y_variance)
         root = math.sqrt(abs(covariance)) * math.sqrt(x_unit) * math.sqrt(y_unit)
@@ -84,7 +84,7 @@ def _statistics(
 
 
 @simd_kernel
-def _cross_sums(
+def cross_sums(
     x: Ints, y: Ints, x_table: Floats, y_table: Floats, room: Tree
 ) -> tuple[float, float]:
     """Σ a_ij b_ij and Σ a_i· b_i·.
@@ -110,7 +110,7 @@ def _cross_sums(
 
 
 @kernel
-def _margin(
+def fill_margin(
     ranks: Ints, ordered: Floats, unbiased: bool, counts: Ints, table: Floats
 ) -> tuple[float, float, float]:
     """Fill `table` for one series; return the unit of its values, a·· and dVar²."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qdep.kernels.dcor import _cross_sums, _margin, centred_product, squared_correlation
+from qdep.kernels.dcor import centred_product, cross_sums, fill_margin, squared_correlation
 from qdep.kernels.jit import Floats, Ints, kernel
 from qdep.kernels.prefix_tree import Tree, room_needed
 from qdep.kernels.ranks import Ranked
@@ -49,7 +49,7 @@ def _prepare(
     margins: Floats,
 ) -> None:
     counts = np.empty(len(rows) + 1, np.int32)
-    _, total, variance = _margin(ranks, ordered, unbiased, counts, tables[position])
+    _, total, variance = fill_margin(ranks, ordered, unbiased, counts, tables[position])
     margins[position, 0], margins[position, 1] = total, variance
     for k in range(len(rows)):
         rank_of_row[position, np.uint32(rows[k])] = ranks[k]
@@ -72,7 +72,7 @@ def _squared_correlations(
     for place, y in enumerate(others):
         for k in range(n):
             y_ranks[k] = rank_of_row[y, np.uint32(x_rows[k])]
-        pairs, rows = _cross_sums(x_ranks, y_ranks, tables[x], tables[y], room)
+        pairs, rows = cross_sums(x_ranks, y_ranks, tables[x], tables[y], room)
         covariance = centred_product(pairs, rows, margins[x, 0] * margins[y, 0], n, unbiased)
         out[place] = squared_correlation(covariance, margins[x, 1], margins[y, 1])
     return out

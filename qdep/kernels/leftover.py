@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qdep.kernels.dcor import _cross_sums, _margin, centred_product, squared_correlation
+from qdep.kernels.dcor import centred_product, cross_sums, fill_margin, squared_correlation
 from qdep.kernels.jit import Floats, Ints, inlined, kernel, simd_kernel
 from qdep.kernels.prefix_tree import Tree, room_needed
 
@@ -145,13 +145,13 @@ def _dcor_squared(
             for k in range(n):
                 places[k] = bits[k] & mask
             if b == 0 or n < len(window) or sizes[w, b - 1] != n:
-                margin = _margin(places[:n], ordered[: len(window)], False, counts, table)
+                margin = fill_margin(places[:n], ordered[: len(window)], False, counts, table)
                 _, x_total, x_variance = margin
             if residuals[w, b, n - 1] < 1e-300:  # nothing but the tags is left
                 out[w, b] = 0.0
                 continue
             y_total, y_variance = _sorted_margin(residuals[w, b, :n], y_table)
-            pairs, row_products = _cross_sums(in_order[:n], places[:n], y_table, table, room)
+            pairs, row_products = cross_sums(in_order[:n], places[:n], y_table, table, room)
             covariance = centred_product(pairs, row_products, x_total * y_total, n, False)
             out[w, b] = squared_correlation(covariance, x_variance, y_variance)
     return out
@@ -159,7 +159,7 @@ def _dcor_squared(
 
 @kernel
 def _sorted_margin(values: Floats, table: Floats) -> tuple[float, float]:
-    """As `_margin`, for sorted values that add up to zero; returns a·· and dVar²."""
+    """As `fill_margin`, for sorted values that add up to zero; returns a·· and dVar²."""
     n = len(values)
     passed = squares = total = rows = 0.0
     for k in range(n):
