@@ -285,3 +285,12 @@ assert not compiles.buffer
 assert not qdep.kernels.xi._xi.signatures
 assert "joblib" not in sys.modules
 """)
+
+
+def test_arrays_made_from_the_data_do_not_raise_the_limit_on_what_is_sent():
+    data, made = noise(1000, 1), noise(1000, 3)
+    items = [(data, made)] * 30
+    with Counting() as executor:
+        Runner(executor=executor, data_bytes=data.nbytes).run(len, items, lambda *_: None, 1.0)
+    assert len(executor.futures) > 1
+    assert executor.sent <= 12 * data.nbytes

@@ -118,7 +118,8 @@ def require_one_column(name: str, array: Array) -> None:
     if array.ndim > 1:
         raise ValueError(
             f"{name} must be one series here, not {array.shape[1]} columns; only distance "
-            "correlation takes vectors, alone, in rolling and in independence_test"
+            "correlation takes vectors: alone, and in rolling, confidence_interval and "
+            "independence_test"
         )
 
 

@@ -62,8 +62,7 @@ class _Packed(pickle.Pickler):
     def size(self) -> int:
         return _WRAPPING_BYTES + len(self.objects) + sum(a.raw().nbytes for a in self.arrays)
 
-    def data_size(self) -> int:
-        """Only arrays of floats count as data."""
+    def float_bytes(self) -> int:
         views = [memoryview(array) for array in self.arrays]
         return sum(view.nbytes for view in views if view.format == "d")
 
@@ -73,8 +72,11 @@ def _unpack(objects: bytes, arrays: list[bytearray]) -> Bundle:
     return Bundle(work, items, Stop())  # which nothing can set from another process
 
 
-def cut(work: Callable[[Any], Any], items: Sequence[Any]) -> list[slice]:
-    """As many runs of items as can be sent without repeating their data too often."""
+def cut(work: Callable[[Any], Any], items: Sequence[Any], data_bytes: int | None) -> list[slice]:
+    """As many runs of items as can be sent without repeating their data too often.
+
+    Unless `data_bytes` is given, the data are all the arrays of floats that the items hold.
+    """
 
     def into(count: int) -> list[slice]:
         edges = (len(items) * k // count for k in range(count + 1))
@@ -85,8 +87,9 @@ def cut(work: Callable[[Any], Any], items: Sequence[Any]) -> list[slice]:
         whole = _Packed(work, items)
     except (pickle.PicklingError, AttributeError, TypeError):  # threads need no pickle
         return into(count)
+    data_bytes = data_bytes or whole.float_bytes() or whole.size()
     # Where one bundle is already near the limit, more are allowed for as long as they add little.
-    limit = max(_MOST_COPIES * (whole.data_size() or whole.size()), 1.25 * whole.size())
+    limit = max(_MOST_COPIES * data_bytes, 1.25 * whole.size())
     while count > 1:
         sent = sum(_Packed(work, items[part]).size() for part in into(count))
         if sent <= limit:

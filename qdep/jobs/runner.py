@@ -28,12 +28,15 @@ _MOST_THREADS = 512
 class Runner:
     """Runs ``work(item)`` for many items. An error or Ctrl-C stops the pieces that are running.
 
-    The methods take `seconds`, a rough cost of the whole job on one core.
+    The methods take `seconds`, a rough cost of the whole job on one core. What an executor is
+    sent is limited by the size of the user's data: give that as `data_bytes` if the items also
+    carry arrays of floats that were made from them.
     """
 
     workers: int | None = None
     progress: bool | None = None
     executor: Executor | None = None
+    data_bytes: int | None = None
 
     def __post_init__(self) -> None:
         if self.workers is not None:
@@ -74,7 +77,7 @@ class Runner:
                 brief = seconds < _BRIEF_SECONDS
                 threads.run(work, items, finish, self._threads(seconds), caller_works=brief)
                 return
-            parts = bundles.cut(work, items)
+            parts = bundles.cut(work, items, self.data_bytes)
             done = executors.outcomes(work, items, parts, self.executor, ordered=False)
             with closing(done):
                 for position, outcome in done:
