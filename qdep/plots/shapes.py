@@ -37,7 +37,7 @@ def plot_shapes(
 def _curve(ax: Axes, portrait: Portrait, bins: pd.DataFrame, x: str, y: str) -> None:
     bend = portrait.by_size if portrait.bends_by_size else portrait.by_sign
     if portrait.bends_by_size:
-        first, second = "Ordinary moves", "large"
+        first, second = "Ordinary moves", "beyond them"
     else:
         first, second = ("Falls", "rises") if portrait.centre == 0 else ("Low values", "high")
     slopes = f"{first} {bend.first:.3g}, {second} {bend.second:.3g}"

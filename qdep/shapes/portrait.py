@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from qdep.fits.shapes import curve_residuals, quantile_bins, unit_sized
+from qdep.fits.shapes import curve_residuals, damping, quantile_bins, unit_sized
 from qdep.kernels.jit import Floats
 from qdep.shapes.calmed import Calmed
 
@@ -85,7 +85,7 @@ class Portrait:
     def bins(self) -> pd.DataFrame:
         """By quantile of x: the weighted means of x and y, and the mean size of the noise."""
         count = min(max(len(self.x) // _FEWEST_BIN_ROWS, 3), _MOST_BINS)
-        bins, weights = quantile_bins(self.x, count), self.calmed.weights**2
+        bins, weights = quantile_bins(self.x, count), self._weights**2
         x, y = (np.bincount(bins, weights * v) / np.bincount(bins, weights) for v in self._pair)
         noise = np.bincount(bins, self._noise) / np.bincount(bins)
         return pd.DataFrame({"x": x, "y": y, "noise": noise})
@@ -102,12 +102,17 @@ class Portrait:
         return self.x, self.y
 
     @cached_property
+    def _weights(self) -> Floats:
+        """Those of the test for a curve, so that the slopes describe what it found."""
+        return self.calmed.weights * damping(self.x)
+
+    @cached_property
     def _noise(self) -> Floats:
         return np.abs(curve_residuals(self.x, unit_sized(self.y))) * _unit(self.y)
 
     def _bend(self, low: float, high: float) -> Bend:
         """By weighted least squares. A slope that the data cannot fix is NaN."""
-        inside, weights = np.clip(self.x, low, high), self.calmed.weights
+        inside, weights = np.clip(self.x, low, high), self._weights
         x_unit, y_unit, x_middle = _unit(self.x), _unit(self.y), np.median(self.x)
         columns = (inside - x_middle) / x_unit, (self.x - inside) / x_unit, np.ones(len(inside))
         design, target = np.array(columns).T * weights[:, None], self.y / y_unit * weights

@@ -38,10 +38,11 @@ class NonlinearityResult(TableResult, PairResult):
         How large each kind is, whether or not it was found.
 
         - `slope`: of one line. All slopes are in units of y for a unit of x, from fits that give
-          less weight to volatile times.
+          less weight to volatile times and to the very largest moves.
         - `slope_falls`, `slope_rises`: for x below and above zero, or its median if x does not
           lie around zero.
-        - `slope_ordinary`, `slope_large`: within the smaller four fifths of x's moves, and beyond.
+        - `slope_ordinary`, `slope_large`: within the range of the smaller four fifths of x's
+          moves, and for each further unit beyond it.
         - `spread_ratio`: y's mean distance from a fitted curve in the largest tenth of x's moves,
           over that in the smaller half.
         - `together_worst`, `together_best`: of the rows with x in its lowest tenth, or its
@@ -61,7 +62,7 @@ class NonlinearityResult(TableResult, PairResult):
     >>> x, noise = np.random.default_rng(0).standard_normal((2, 1000))
     >>> result = qd.nonlinearity_test(x, x + 0.4 * abs(x) + noise, rng=0)
     >>> result.sizes[["slope_falls", "slope_rises"]].round(1).tolist()
-    [0.7, 1.5]
+    [0.6, 1.5]
     """
 
     pvalue: float

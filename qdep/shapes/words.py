@@ -26,19 +26,20 @@ def size(kind: str, portrait: Portrait, names: tuple[Any, ...]) -> str:
 
 
 def _slopes(portrait: Portrait, x: Any, y: Any) -> str:
-    sizes = portrait.sizes
+    sizes, sentences = portrait.sizes, []
     if portrait.bends_by_size:
-        first = f"{sizes.slope_ordinary:.3g} for ordinary moves in {x}"
-        second = f"{sizes.slope_large:.3g} over the largest fifth"
-    elif math.isnan(sizes.slope_falls):
-        return f"The mean of {y} does not follow one slope across the values of {x}."
-    else:
-        down, up = _sides(portrait)
-        first, second = (
-            f"{sizes.slope_falls:.3g} when {x} {down}",
-            f"{sizes.slope_rises:.3g} when it {up}",
+        sentences.append(
+            f"The slope of {y} is {sizes.slope_ordinary:.3g} for ordinary moves in {x}, and "
+            f"{sizes.slope_large:.3g} for each further unit in the largest fifth of moves."
         )
-    return f"The slope of {y} is {first} and {second}; one line gives {sizes.slope:.3g}."
+    if not math.isnan(sizes.slope_falls):
+        (down, up), subject = _sides(portrait), "It" if sentences else f"The slope of {y}"
+        sentences.append(
+            f"{subject} is {sizes.slope_falls:.3g} when {x} {down} and {sizes.slope_rises:.3g} "
+            f"when it {up}."
+        )
+    sentences.append(f"One line gives a slope of {sizes.slope:.3g}. Volatile times count for less.")
+    return " ".join(sentences)
 
 
 def _sides(portrait: Portrait) -> tuple[str, str]:
