@@ -1,4 +1,6 @@
-"""Exponentially weighted means that look both ways."""
+"""Exponentially weighted means."""
+
+import math
 
 import numpy as np
 
@@ -19,3 +21,16 @@ def mean_of_neighbours(values: Floats, decay: float) -> Floats:
     for t in range(n):
         totals[t] /= max(weights[t], 1.0)
     return totals
+
+
+@kernel
+def divide_by_past_volatility(values: Floats, decay: float, warm_up: int, out: Floats) -> None:
+    """Each value over the root of a weighted mean of the earlier squares. NaN is skipped."""
+    total = weight = 0.0
+    count = 0
+    for t in range(len(values)):
+        value = values[t]
+        is_ready = count >= warm_up and total > 0
+        out[t] = value * math.sqrt(weight / total) if is_ready else np.nan
+        if not math.isnan(value):
+            total, weight, count = decay * total + value * value, decay * weight + 1, count + 1

@@ -7,6 +7,7 @@ import pandas as pd
 
 from qdep import checks
 from qdep.alignment import Array, Data, like, present, table, timestamps
+from qdep.kernels.smoothing import divide_by_past_volatility
 from qdep.libraries import importing
 
 _DEFAULT_DECAY = 0.94
@@ -64,15 +65,15 @@ def devolatilize(
     index = joined.labels()
     fitted_rows = len(index) if fit_until is None else _rows_until(index, fit_until)
 
-    scaled = np.full((len(index), len(labels)), np.nan)
-    for label, column, out in zip(labels, joined.arrays, scaled.T, strict=True):
-        known = present(column)
+    scaled = np.empty((len(labels), len(index)))
+    for label, column, out in zip(labels, joined.arrays, scaled, strict=True):
         if method == "ewma":
-            variance = _ewma_variance(column[known], decay)
+            divide_by_past_volatility(column, decay, _EWMA_WARM_UP, out)
         else:
-            variance = _garch_variance(column[known], int(known[:fitted_rows].sum()), label)
-        out[known] = column[known] / np.sqrt(np.where(variance > 0, variance, np.nan))
-    return like(returns, scaled, index, labels)
+            known, variance = present(column), np.full(len(column), np.nan)
+            variance[known] = _garch_variance(column[known], int(known[:fitted_rows].sum()), label)
+            out[:] = column / np.sqrt(np.where(variance > 0, variance, np.nan))
+    return like(returns, scaled.T, index, labels)
 
 
 def _rows_until(index: pd.Index, fit_until: Any) -> int:
@@ -84,11 +85,6 @@ def _rows_until(index: pd.Index, fit_until: Any) -> int:
         return int(index.slice_locs(end=fit_until)[1])
     except (KeyError, TypeError, ValueError) as error:
         raise ValueError(f"fit_until must be a label of the index, not {fit_until!r}") from error
-
-
-def _ewma_variance(values: Array, decay: float) -> Array:
-    squares = pd.Series(values**2)
-    return squares.ewm(alpha=1 - decay, min_periods=_EWMA_WARM_UP).mean().shift().to_numpy()
 
 
 def _garch_variance(values: Array, fitted: int, label: Any) -> Array:
