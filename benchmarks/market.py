@@ -14,7 +14,7 @@ import pandas as pd
 from dist_corr import distance_correlation
 from skfolio.distance import DistanceCorrelation
 
-from benchmarks.jobs import Job, itself
+from benchmarks.job import Job, itself
 from benchmarks.tables import heading, row
 from qdep import mean_pairwise, pairwise, pairwise_windows
 from qdep.skfolio import DependenceDistance
@@ -171,7 +171,8 @@ TARGETS = {
 JOBS = [
     *market_jobs(1_250, 450, 250, 21, TARGETS),
     skfolio_job(1_250, 20, 500),
-    # A shape that played no part in choosing the routes or their constants.
+]
+OTHER_JOBS = [
     *market_jobs(800, 130, 90, 5, {}),
     skfolio_job(400, 35, None),
     scores_job(2_500, 200),

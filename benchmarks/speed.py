@@ -4,6 +4,7 @@ python -m benchmarks.speed            everything
 python -m benchmarks.speed rolling    only rows whose name matches that pattern
 """
 
+import inspect
 import os
 import re
 import subprocess
@@ -15,9 +16,11 @@ from functools import partial
 from statistics import median
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import qdep as qd
-from benchmarks.jobs import JOBS, series
+from benchmarks.job import series
+from benchmarks.jobs import SECTIONS
 from benchmarks.tables import heading, row
 
 ROUNDS = 7
@@ -65,29 +68,37 @@ def duration(value):
             )
 
 
-def against_peers(jobs, rng):
-    heading("Job", "qdep", "Peak MB", "Fastest peer", "Peer", "Ratio", "Target")
-    for job in jobs:
-        data = job.data(rng)
-        for name, peer in job.peers.items() if job.same else ():
-            ours = job.same(job.ours(*data))
-            np.testing.assert_allclose(ours, peer(*data), atol=1e-8, err_msg=f"{job.name}, {name}")
-        ours, *theirs = race([job.ours, *job.peers.values()], job.data, rng)
-        cells = job.name, duration(ours), f"{peak_megabytes(job.ours, data):.1f}"
-        if not theirs:
-            row(*cells, "", "", "", "")
-            continue
-        best, name = min(zip(np.multiply(theirs, job.scale), job.peers, strict=True))
-        verdict = (
-            f"{job.target}x" + " MISSED" * bool(best < job.target * ours) if job.target else ""
-        )
-        row(
-            *cells,
-            name,
-            duration(best),
-            f"{best / ours:.{0 if best > 20 * ours else 2}f}x",
-            verdict,
-        )
+def with_one_worker(function):
+    """None for a function that has no such option."""
+    has_workers = "workers" in inspect.signature(function).parameters
+    return partial(function, workers=1) if has_workers else None
+
+
+def ratio_text(ratio):
+    return f"{ratio:,.{0 if ratio > 20 else 1 if ratio > 2.5 else 2}f}x"
+
+
+def against_peer(job, rng):
+    data = job.data(rng)
+    for name, peer in job.peers.items() if job.same else ():
+        ours = job.same(job.ours(*data))
+        np.testing.assert_allclose(ours, peer(*data), atol=1e-8, err_msg=f"{job.name}, {name}")
+    ours, *theirs = race([job.ours, *job.peers.values()], job.data, rng)
+    cells = job.name, duration(ours), f"{peak_megabytes(job.ours, data):.1f}"
+    if not theirs:
+        return *cells, "", "", "", ""
+    best, name = min(zip(np.multiply(theirs, job.scale), job.peers, strict=True))
+    alone = ""
+    if single := with_one_worker(job.ours):
+        peer = with_one_worker(job.peers[name]) or job.peers[name]
+        with threadpool_limits(1):
+            own, other = race([single, peer], job.data, rng)
+        alone = ratio_text(other * job.scale / own)
+    target = f"{job.target:.3g}x" if job.target else ""
+    if job.target and best < job.target * ours:
+        target += ", missed"
+    peer_words = f"yardstick: {name}" if job.yardstick else name
+    return *cells, peer_words, ratio_text(best / ours), alone, target
 
 
 def scaling(rng):
@@ -99,20 +110,13 @@ def scaling(rng):
         ("rolling", qd.rolling, 100_000),
         ("independence_test", qd.independence_test, 5_000),
         ("rolling_test", qd.rolling_test, 2_500),
+        ("confidence_interval", qd.confidence_interval, 100_000),
+        ("change_test", qd.change_test, 100_000),
+        ("rolling with bands", partial(qd.rolling, interval=0.95, step=10), 100_000),
     ):
         times = [race([function], series(size), rng)[0] for size in (n, 10 * n)]
         peaks = [peak_megabytes(function, series(size)(rng)) for size in (n, 10 * n)]
         row(name, f"{n:,}", f"{times[1] / times[0]:.1f}x", f"{peaks[1] / peaks[0]:.1f}x")
-
-    heading("Two threads against one, n=5,000", "Ratio")
-    for name, function in (
-        ("independence_test", qd.independence_test),
-        ("independence_test, stationary", partial(qd.independence_test, null="stationary")),
-        ("independence_test, tau_star", partial(qd.independence_test, measure="tau_star")),
-        ("rolling_test", qd.rolling_test),
-    ):
-        one, two = race([partial(function, workers=k) for k in (1, 2)], series(5_000), rng)
-        row(name, f"{one / two:.2f}x")
 
 
 def commands():
@@ -126,17 +130,17 @@ def commands():
                 subprocess.run, command, env=environment, check=True, capture_output=True
             )
 
-        pair = [*FILES, "--columns", "CAD", "WTI"]
+        # 5,000 days, as in the other tables.
+        pair = [FILES[0], "--columns", "JPY", "AUD", "--from", "2007-05-10"]
         outputs = ["--plot", f"{folder}/out.png", "--csv", f"{folder}/out.csv"]
-        main_job = run("-m", "qdep", "rolling", *pair, "--window", "250", *outputs)
+        main_job = run("-m", "qdep", "rolling", *pair[:4], "--window", "250", *outputs)
         rows = {"import pandas, numba": run("-c", "import pandas, numba")}
-        rows |= {"import qdep": run("-c", "import qdep"), "main job": main_job}
-        rows |= {
-            f"qdep {k}": run("-m", "qdep", k, *pair, *outputs) for k in ("test", "response", "lags")
-        }
+        rows |= {"import qdep": run("-c", "import qdep"), "main job, 7,141 days": main_job}
+        for name in ("rolling", "change", "nonlinear", "test", "response", "lags", "screen"):
+            rows[f"qdep {name}"] = run("-m", "qdep", name, *pair, *outputs)
         rows |= {f"qdep {k}": run("-m", "qdep", k, *FILES) for k in ("matrix", "inspect")}
         cold = seconds(main_job, [()])
-        rounds = [[seconds(function, [()]) for function in rows.values()] for _ in range(6)]
+        rounds = [[seconds(function, [()]) for function in rows.values()] for _ in range(4)]
         times = dict(zip(rows, map(median, zip(*rounds[1:], strict=True)), strict=True))
     for name, value in (times | {"main job, nothing compiled yet": cold}).items():
         row(name, duration(value), f"{value / times['import pandas, numba']:.2f}x")
@@ -146,8 +150,12 @@ def main(wanted=""):
     seed = np.random.SeedSequence().entropy
     print(f"seed {seed}")
     rng = np.random.default_rng(seed)
-    if jobs := [job for job in JOBS if re.search(wanted, job.name)]:
-        against_peers(jobs, rng)
+    for title, jobs in SECTIONS.items():
+        if jobs := [job for job in jobs if re.search(wanted, f"{title}: {job.name}")]:
+            print(f"\n## {title}")
+            heading("Job", "qdep", "Peak MB", "Fastest peer", "Ratio", "One thread", "Target")
+            for job in jobs:
+                row(*against_peer(job, rng))
     if wanted in ("", "scaling"):
         scaling(rng)
     if wanted in ("", "commands"):
