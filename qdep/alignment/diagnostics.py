@@ -10,7 +10,7 @@ from qdep.alignment.padding import closed_by_schedule, closed_together, on_weeke
 
 # Signed returns on a grid of ticks take more values than this; flags and weekdays do not.
 _FEW_VALUES = 7
-# Sizes of returns are 0 less often than this; the positive part of a return is 0 half the time.
+# Sizes of returns are 0 less often than this; the gains or the losses alone are 0 half the time.
 _MOST_ZERO_SIZES = 0.35
 
 
@@ -29,8 +29,9 @@ def padding_note(index: pd.Index | None, *arrays: Array) -> str:
         # A lone feature may be 0 by design at some hours, so then only weekends count.
         nothing_moves = ~np.any(np.abs(changes) > 0, axis=0)
         padded = scheduled.any(axis=0) & (nothing_moves | on_weekends(times))
-    if all(np.any(c < 0) or np.mean(c == 0) < _MOST_ZERO_SIZES for c in columns):
-        padded[~padded] = closed_together(changes.compress(~padded, axis=1)).any(axis=0)
+    if not any(map(_is_one_side_of_returns, columns)):
+        rest = changes.compress(~padded, axis=1)
+        padded[~padded] = closed_together(rest, dated=times is not None).any(axis=0)
     if not padded.any():
         return ""
     return (
@@ -64,3 +65,8 @@ def _could_be_returns(column: Array) -> bool:
     moves = column[np.abs(column) > 0][:200]
     distinct = len(np.unique(moves))
     return distinct > len(moves) / 2 or (distinct > _FEW_VALUES and moves.min() < 0)
+
+
+def _is_one_side_of_returns(column: Array) -> bool:
+    has_both_signs = np.any(column < 0) and np.any(column > 0)
+    return not has_both_signs and bool(np.mean(column == 0) >= _MOST_ZERO_SIZES)

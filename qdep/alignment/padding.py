@@ -19,8 +19,10 @@ _FEWEST_SCHEDULED_ZEROS = 0.02
 # A market that is closed at weekends may still hold the odd special session.
 _WEEKEND_ACTIVITY = 0.1
 _FALSE_ALARMS = 0.01
-# A market among others is known by at least this many holidays, on at most this share of rows.
-_FEWEST_HOLIDAYS, _MOST_HOLIDAYS = 8, 0.4
+# A market among others is known by at least this many holidays.
+_FEWEST_HOLIDAYS = 8
+# Series that rest on a larger share of rows, as strategies in cash do, are not a closed market.
+_MOST_HOLIDAYS, _MOST_HOLIDAYS_AND_WEEKENDS = 0.15, 0.4
 # Zeros grow rarer as prices rise and ticks shrink, so their chance is judged locally.
 _BLOCK_ROWS = 125
 _LEAST_LOG_LIKELIHOOD_RATIO = 5
@@ -67,11 +69,11 @@ def closed_by_schedule(times: pd.DatetimeIndex, changes: Array) -> Array:
     return closed
 
 
-def closed_together(changes: Array) -> Array:
+def closed_together(changes: Array, *, dated: bool) -> Array:
     """Where each series is closed, judged by all series, or those of one market, resting at once.
 
     Zeros that could coincide by chance are never flagged: leaving those out would make
-    independent series dependent.
+    independent series dependent. `dated` changes have lost their padded weekends already.
     """
     zero = changes == 0
     closed = np.zeros_like(zero)
@@ -79,7 +81,8 @@ def closed_together(changes: Array) -> Array:
         return closed
     moved = ~(zero | np.isnan(changes))
     closed |= _resting_together(changes, zero, moved)
-    for market in _markets(zero & ~closed) if len(changes) > 2 else []:
+    most_closed = _MOST_HOLIDAYS if dated else _MOST_HOLIDAYS_AND_WEEKENDS
+    for market in _markets(zero & ~closed, most_closed) if len(changes) > 2 else []:
         closed[market] |= _resting_together(changes[market], zero[market], moved[market])
     return closed
 
@@ -97,12 +100,10 @@ def _resting_together(changes: Array, zero: Array, moved: Array) -> Array:
     return still & convincing
 
 
-def _markets(zero: Array) -> Iterator[Array]:
+def _markets(zero: Array, most_closed: float) -> Iterator[Array]:
     """Groups of series that have few zeros, and share most of them, as holidays would make them."""
     counts = _count(zero)
-    series = np.flatnonzero(
-        (counts >= _FEWEST_HOLIDAYS) & (counts < _MOST_HOLIDAYS * zero.shape[1])
-    )
+    series = np.flatnonzero((counts >= _FEWEST_HOLIDAYS) & (counts < most_closed * zero.shape[1]))
     flags = zero[series].astype(np.float32)
     both = flags @ flags.T
     alike = both > (counts[series, None] + counts[series] - both) / 2

@@ -51,7 +51,8 @@ def common_calendar(prices: Array, times: pd.DatetimeIndex | None) -> Calendar:
     calendar = _without_padding(prices, padded)
     # Lengthening a return over a date that was left out can also reveal a repeated price.
     if repeats or not calendar.kept.all():
-        holidays = closed_together(np.diff(on_dates(calendar.prices, calendar.kept)))
+        changes = np.diff(on_dates(calendar.prices, calendar.kept))
+        holidays = closed_together(changes, dated=times is not None)
         if (steps := np.flatnonzero(holidays.any(axis=0))).size:
             padded[:, np.flatnonzero(calendar.kept)[steps + 1]] |= holidays[:, steps]
             calendar = _without_padding(prices, padded)

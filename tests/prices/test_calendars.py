@@ -93,6 +93,14 @@ def test_two_padded_markets_give_the_returns_that_blanks_would(dated):
     assert note(plain(padded[blank.notna().any(axis=1)]))
 
 
+def test_strategies_that_sit_in_cash_together_are_no_closed_market():
+    market = vendor()
+    invested = np.arange(len(market) - 1) // 10 % 3 > 0
+    values = np.exp(plain(market).mul(invested, axis=0).cumsum())
+    prices = values.join(market.x.rename("market"))
+    same(qd.returns(prices), plain(prices))
+
+
 def test_chance_zeros_stay_in_a_wide_table():
     rng = np.random.default_rng(0)
     moves = rng.normal(0, 0.01, (400, 200)) * (rng.random((400, 200)) > np.linspace(0, 0.6, 200))
@@ -131,6 +139,7 @@ def test_features_that_are_zero_by_design_are_not_called_padding():
     x, related = moves.x, moves.x + moves.y / 2
     for pair in [
         (x.clip(lower=0), related.clip(lower=0)),
+        (x.clip(upper=0), related.clip(upper=0)),
         ((x > 0) * 1.0, (related > 0) * 1.0),
         (x * (x.index.day_of_week == 3), moves.y),
         (pd.Series(x.index.day_of_week * 1.0, x.index), moves.y),
