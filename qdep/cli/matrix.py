@@ -5,12 +5,12 @@ from functools import partial
 import pandas as pd
 
 import qdep
+from qdep.alignment import padding_note
 from qdep.cli.inputs import Given, refuse_ignored
 from qdep.cli.report import Report
 from qdep.cli.study import Study
 from qdep.measures.measure import Measure
 from qdep.measures.table import MEASURES
-from qdep.studies.matrices import mean_pairwise, pairwise, pairwise_windows
 from qdep.wording import counted, label_text, listing, option
 
 _OF_THE_TEST = ("adjust", "null", "n_resamples", "block_size", "period", "alpha", "rng")
@@ -26,11 +26,14 @@ class Matrix(Study):
             return self.call(returns, **settings)
         refuse_ignored(settings, _OF_THE_TEST, f"without {option('test')}")
         measure = MEASURES[settings.pop("measure", self.defaults["measure"])]
-        return (_through_time if "window" in settings else _whole)(returns, measure, settings)
+        report = (_through_time if "window" in settings else _whole)(returns, measure, settings)
+        if caution := padding_note(returns.index, returns.to_numpy()):
+            return report._replace(summary=f"{caution}\n{report.summary}")
+        return report
 
 
 def _whole(returns: pd.DataFrame, measure: Measure, settings: Given) -> Report:
-    table = pairwise(returns, measure=measure.name, **settings)
+    table = qdep.pairwise(returns, measure=measure.name, **settings)
     summary = (
         f"Each row against each column{_controlling(settings)}: {measure.estimator}.\n"
         f"{_as_text(table)}\nAdd --test for p-values."
@@ -40,13 +43,13 @@ def _whole(returns: pd.DataFrame, measure: Measure, settings: Given) -> Report:
 
 
 def _through_time(returns: pd.DataFrame, measure: Measure, settings: Given) -> Report:
-    means = mean_pairwise(returns, measures=[measure.name, "pearson"], **settings)
+    means = qdep.mean_pairwise(returns, measures=[measure.name, "pearson"], **settings)
     path = means[measure.name].dropna()
     if path.empty:
         raise ValueError(f"no pair of series has a full {option('window', settings['window'])}")
     # Steps are counted back from the last row, so one this long gives only the last window.
     last_only: Given = settings | {"step": len(returns)}
-    ((date, latest),) = pairwise_windows(returns, measure=measure.name, **last_only)
+    ((date, latest),) = qdep.pairwise_windows(returns, measure=measure.name, **last_only)
     title = f"Mean {measure.label} over the pairs of {returns.shape[1]:,} series"
     title += _controlling(settings)
     lines = [

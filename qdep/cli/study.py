@@ -84,6 +84,8 @@ class Change(Study):
     def run(self, given: Given) -> Report:
         if "window" in given and "plot" not in given:
             raise ValueError("--window would be ignored without --plot: it shapes only the figure")
+        if "between" in given:
+            inputs.refuse_ignored(given, ("n_resamples", "rng"), "with --between")
         return super().run(given)
 
     def report(self, returns: pd.DataFrame, settings: Given) -> Report:

@@ -217,3 +217,18 @@ def test_matrix_through_time(market, run_json):
     np.testing.assert_allclose(table[["dcor", "pearson"]], expected)
     assert document["latest"][0]["a"] == close(qd.dcor(r.M.tail(100), r.a.tail(100)), 1e-9)
     assert f"{expected.dcor.iloc[-1]:.3f} in the window ending 2021-07-13" in document["summary"]
+
+
+@pytest.mark.parametrize("flag", ["--seed", "--resamples"])
+def test_two_spans_are_compared_without_resamples(prices, capsys, flag):
+    spans = ["--between", "2020", "2020-06", "2020-07", "2021"]
+    assert main(["change", "p.csv", *spans, flag, "99"]) == 1
+    assert f"{flag} would be ignored with --between" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("window", [[], ["--window", "100"]])
+def test_a_matrix_of_padded_returns_says_so_first(prices, run_json, window):
+    prices.asfreq("D").ffill().to_csv("padded.csv")
+    command = ["matrix", "padded.csv", *window]
+    assert run_json(*command, "--calendar", "all")["summary"].startswith("Do not rely")
+    assert "Do not rely" not in run_json(*command)["summary"]
