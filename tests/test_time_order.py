@@ -199,3 +199,38 @@ def test_a_list_of_series_is_a_table_of_columns():
 def test_a_huge_integer_is_refused_in_one_short_line(sign):
     with pytest.raises(ValueError, match=r"^lag is out of range.{,50}$"):
         qd.independence_test(A, E, lag=sign * 10**5000)
+
+
+@pytest.mark.parametrize(
+    "zones",
+    [
+        ("UTC", "Europe/London"),
+        ("America/New_York", "Asia/Tokyo"),
+        ("America/Sao_Paulo", "Europe/Berlin"),  # where some Sundays had no midnight
+    ],
+)
+def test_daily_data_from_two_time_zones_join_by_date(zones):
+    x, y, z = np.random.default_rng(0).standard_normal((3, 400))
+    days = pd.bdate_range("2015", periods=400)
+    first, second = (days.tz_localize(zone) for zone in zones)
+    zoned = pd.Series(x, first), pd.Series(y, second)
+    close(qd.pearson(*zoned), qd.pearson(x, y))
+    lagged = qd.confidence_interval(*zoned, lag=1, control=pd.Series(z, second))
+    close(lagged.statistic, qd.confidence_interval(x, y, lag=1, control=z).statistic)
+    every_day = pd.Series(x, pd.date_range("2015", periods=400, tz=zones[1]))
+    assert len(join({"x": zoned[0][:200], "y": every_day}).labels()) == 400
+
+
+@pytest.mark.parametrize("hour", [0, 16])
+def test_text_stamps_whose_offset_changes_with_summer_time_are_sorted(hour):
+    days = pd.bdate_range("2020", periods=200)
+    stamps = (days + pd.Timedelta(hours=hour)).tz_localize("Europe/Berlin")
+    prices = pd.Series(np.arange(200.0), stamps.astype(str))
+    changes = qd.returns(prices[::-1], kind="diff")
+    assert changes.tolist() == [1] * 199
+    assert changes.index.date.tolist() == days[1:].date.tolist()
+
+
+def test_an_error_names_the_key_of_a_dict():
+    with pytest.raises(TypeError, match=r"data\['b'\] must hold real numbers"):
+        qd.pairwise({"a": [1, 2, 3], "b": ["x", "y", "z"]})

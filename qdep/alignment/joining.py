@@ -163,7 +163,8 @@ def _join_list(
     inputs: Mapping[str, Any], name: str, members: list[Any], vectors: bool, ordered: bool
 ) -> Joined:
     """Join each member of the list `name` as an input of its own, then put them side by side."""
-    parts = {f"{name}[{position}]": member for position, member in enumerate(members)}
+    keys = inputs[name] if isinstance(inputs[name], dict) else range(len(members))
+    parts = {f"{name}[{key!r}]": member for key, member in zip(keys, members, strict=True)}
     rest = {other: data for other, data in inputs.items() if other != name}
     joined = join(parts | rest, vectors=vectors, ordered=ordered)
     columns, arrays = joined.arrays[: len(parts)], joined.arrays[len(parts) :]
@@ -175,7 +176,7 @@ def _join_list(
 
 
 def _outer_join(arrays: list[Array], indexes: dict[str, pd.Index], ordered: bool) -> Joined:
-    names, (first, *others) = _listed(indexes), indexes.values()
+    names = _listed(indexes)
     if len({type(index) if is_dated(index) else None for index in indexes.values()}) > 1:
         kinds = _listed([type(index).__name__ for index in indexes.values()])
         raise ValueError(
@@ -187,9 +188,13 @@ def _outer_join(arrays: list[Array], indexes: dict[str, pd.Index], ordered: bool
         raise ValueError(
             f"{names} mix time-zone-aware and naive stamps; use tz_localize to make them alike"
         )
+    if all(zones) and all(index.is_normalized for index in indexes.values()):
+        # Each market's own midnight names a day, and London's is not UTC's in summer.
+        indexes = {name: _on_clock(index, zones[0]) for name, index in indexes.items()}
     for name, index in indexes.items():
         require_unique(name, index)
 
+    first, *others = indexes.values()
     union = shared = first
     for index in others:
         index = index.tz_convert(zones[0]) if zones[0] else index
@@ -205,6 +210,14 @@ def _outer_join(arrays: list[Array], indexes: dict[str, pd.Index], ordered: bool
     for target, array, index in zip(joined, arrays, indexes.values(), strict=True):
         target[union.get_indexer(index)] = array
     return Joined(joined, union, True)
+
+
+def _on_clock(days: pd.DatetimeIndex, zone: Any) -> pd.DatetimeIndex:
+    """The start of the same days in another time zone, where clocks may change at midnight."""
+    if days.tz == zone:
+        return days
+    earlier = np.ones(len(days), bool)
+    return days.tz_localize(None).tz_localize(zone, ambiguous=earlier, nonexistent="shift_forward")
 
 
 def _in_order_of_rows(union: pd.Index, indexes: dict[str, pd.Index], ordered: bool) -> pd.Index:

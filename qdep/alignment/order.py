@@ -29,6 +29,7 @@ _SPELLINGS = {
     rf"{_MONTH_NAME} {_YEAR}": ["%b %Y", "%B %Y"],
 }
 _HAS_YEAR = re.compile(_YEAR)
+_WITH_OFFSET = rf"({_YEAR}-\d\d-\d\d[ T][\d:.]+)[-+]\d\d:\d\d"
 _QUARTER = re.compile(rf"{_YEAR}-?Q[1-4]")
 _MAYBE_A_TIME = re.compile(
     rf"(?<!\d){_YEAR}|\d[-/.:]\d+[-/.:]\d|\d[/:]\d\d|{_MONTH_NAME}\W*\d|\d\W*{_MONTH_NAME}"
@@ -154,6 +155,8 @@ def _from_text(index: pd.Index, first: str) -> pd.Index:
         return index
     if _QUARTER.fullmatch(first):
         return pd.PeriodIndex(index, freq="Q")
+    if re.fullmatch(_WITH_OFFSET, first) and index.str[-6:].nunique() > 1:
+        return _from_changing_offsets(index)
     whole = index.dtype.kind == "f" and np.all(index.to_numpy() % 1 == 0)
     for pattern, spellings in _SPELLINGS.items():
         if not re.fullmatch(pattern, first, re.IGNORECASE):
@@ -163,6 +166,16 @@ def _from_text(index: pd.Index, first: str) -> pd.Index:
             with suppress(ValueError):
                 return pd.DatetimeIndex(pd.to_datetime(text, format=spelling), name=index.name)
     return index
+
+
+def _from_changing_offsets(text: pd.Index) -> pd.Index:
+    """Stamps whose offset changes with summer time: days stay days, and other times become UTC."""
+    if not text.str.fullmatch(_WITH_OFFSET).all():
+        return text
+    clock = pd.to_datetime(text.str[:-6], format="ISO8601")
+    if clock.is_normalized:
+        return clock.tz_localize(pd.Timestamp(text.min()).tz)
+    return pd.to_datetime(text, format="ISO8601", utc=True)
 
 
 def _counts_from_1970(index: pd.Index) -> bool:
