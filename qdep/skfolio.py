@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from qdep.alignment import Data
+from qdep.alignment import Data, require_no_date_column
 from qdep.docstrings import with_shared_options
 from qdep.kernels.jit import Floats
 from qdep.libraries import importing
@@ -121,6 +121,7 @@ class DependenceDistance(BaseDistance):
             )
         if self.signed not in (None, True, False):
             raise TypeError(f"signed must be True, False or None, not {self.signed!r}")
+        require_no_date_column("X", X)
         returns = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
         self._require_shared_rows(returns, measure)
 

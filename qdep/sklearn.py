@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from qdep import checks
-from qdep.alignment import Array, Data, is_dated
+from qdep.alignment import Array, Data, reads_as_times, require_no_date_column
 from qdep.docstrings import with_shared_options
 from qdep.engine.family import MIN_PAIRS
 from qdep.engine.resample import observe
@@ -77,6 +77,7 @@ def dependence_scores(
     array([False,  True, False])
     """
     chosen, runner = find(measure), Runner(workers, progress=False)
+    require_no_date_column("X", X)
     features, target = check_X_y(X, y, ensure_min_samples=chosen.min_nobs, **_NUMBERS_WITH_GAPS)
     goal = Variable(_as_numbers(target))
     pairs = [Pair(measure, Variable(x), goal, 0) for x in np.array(features.T, order="C")]
@@ -203,6 +204,7 @@ class DependenceSelector(SelectorMixin, BaseEstimator):
         """
         column = _PVALUES[checks.choice("related_to", self.related_to, _PVALUES)]
         least = checks.integer("min_features", self.min_features, least=0)
+        require_no_date_column("X", X)
         values, labels = validate_data(self, X, y, **_NUMBERS_WITH_GAPS)
         names = getattr(self, "feature_names_in_", None)
         features = pd.DataFrame(values, X.index if isinstance(X, pd.DataFrame) else None, names)
@@ -247,7 +249,7 @@ class DependenceSelector(SelectorMixin, BaseEstimator):
 
     def _screen(self, features: pd.DataFrame, target: pd.Series, controls: list[Any]) -> Any:
         # Dates put shuffled rows back in order, and show the pattern of an intraday sample.
-        dated = is_dated(features.index) and features.index.is_unique
+        dated = reads_as_times(features.index) and features.index.is_unique
         index = features.index if dated else pd.RangeIndex(len(features))
         rng = self.random_state
         return screen(

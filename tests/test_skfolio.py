@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from skfolio import distance
 from skfolio.optimization import HierarchicalRiskParity
@@ -81,3 +82,9 @@ def test_without_skfolio_the_error_says_what_to_install(monkeypatch):
     monkeypatch.delitem(sys.modules, "qdep.skfolio")
     with pytest.raises(ImportError, match="pip install skfolio"):
         importlib.import_module("qdep.skfolio")
+
+
+def test_a_column_of_dates_is_no_asset():
+    dates = pd.bdate_range("2020", periods=200).to_numpy()
+    with pytest.raises(ValueError, match=r"column of dates \('date'\)"):
+        DependenceDistance().fit(pl.DataFrame({"date": dates, **assets().to_dict("list")}))

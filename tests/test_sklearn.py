@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LinearRegression
@@ -144,3 +145,18 @@ def test_without_scikit_learn_the_error_says_what_to_install(monkeypatch):
     monkeypatch.delitem(sys.modules, "qdep.sklearn")
     with pytest.raises(ImportError, match=r"pip install .scikit-learn"):
         importlib.import_module("qdep.sklearn")
+
+
+def test_rows_labelled_with_dates_as_text_are_put_in_order():
+    X, y = sample(200)
+    selector = Selector(control="past", measure="dcor")
+    expected = selector.fit(X, y).scores_
+    close(selector.fit(X.set_axis(X.index.astype(str))[::-1], y[::-1]).scores_, expected)
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize("fit", [dependence_scores, Selector().fit])
+def test_a_column_of_dates_is_no_feature(frame, fit):
+    X, y = sample(50)
+    with pytest.raises(ValueError, match=r"column of dates \('day'\)"):
+        fit(frame({"day": X.index.to_numpy(), "signal": X.signal.to_numpy()}), y)

@@ -1,6 +1,14 @@
 """From what users pass to float64 arrays on one index. Every input rule lives here."""
 
-from qdep.alignment.containers import Array, Data, as_floats, like, name_of, present
+from qdep.alignment.containers import (
+    Array,
+    Data,
+    as_floats,
+    like,
+    name_of,
+    present,
+    require_no_date_column,
+)
 from qdep.alignment.diagnostics import padding_note, warn_if_prices
 from qdep.alignment.joining import (
     Complete,
@@ -11,7 +19,7 @@ from qdep.alignment.joining import (
     stacked,
     table,
 )
-from qdep.alignment.order import is_dated, timestamps
+from qdep.alignment.order import is_dated, reads_as_times, timestamps
 
 __all__ = [
     "Array",
@@ -26,6 +34,8 @@ __all__ = [
     "padding_note",
     "paired_rows",
     "present",
+    "reads_as_times",
+    "require_no_date_column",
     "require_pairs",
     "stacked",
     "table",

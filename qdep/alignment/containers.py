@@ -123,6 +123,21 @@ def require_one_column(name: str, array: Array) -> None:
         )
 
 
+def require_no_date_column(name: str, data: Any) -> None:
+    """For scikit-learn's estimators, in which every column counts and dates would be numbers."""
+    if isinstance(data, pd.DataFrame):
+        dates = data.select_dtypes(["datetime", "datetimetz"]).columns.tolist()
+    elif _library(data) == "polars" and hasattr(data, "schema"):
+        dates = [label for label, dtype in data.schema.items() if dtype.is_temporal()]
+    else:
+        return
+    if dates:
+        raise ValueError(
+            f"{name} has a column of dates ({listing(map(repr, dates))}), but here every column "
+            "is data; drop it, or make it the index of a pandas table"
+        )
+
+
 def _library(data: Any) -> str | None:
     """Where a container comes from, found without importing libraries that are optional."""
     if isinstance(data, PANDAS):
