@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from qdep.alignment import is_dated
+from qdep.alignment import is_dated, timestamps
 from qdep.engine.jackknife import BLOCKS, MIN_NOBS, Estimate
 from qdep.libraries import importing
 from qdep.wording import label_text, option
@@ -22,13 +22,15 @@ class Difference(NamedTuple):
 
 
 def find_spans(between: Any, index: pd.Index) -> list[slice]:
-    """The rows of each span, the earlier first. Both ends are included, as with ``.loc``."""
+    """The rows of each span, the earlier first. Both ends are included."""
     name = option("between")
     if not (_is_two(between) and all(map(_is_two, between))):
         raise TypeError(
             f"{name} must be two spans, each a start and an end, such as "
             f'[("2005-07", "2007-06"), ("2008-09", "2009-08")], not {between!r}'
         )
+    if not index.is_monotonic_increasing:
+        raise ValueError(f"{name} needs labels that ascend, such as dates or row numbers")
     spans = sorted(_rows(index, *span) for span in between)
     if spans[0].stop > spans[1].start:
         raise ValueError(
@@ -46,24 +48,32 @@ def _rows(index: pd.Index, start: Any, end: Any) -> slice:
     words = f"the span from {label_text(start)} to {label_text(end)}"
     data = f"the data run from {label_text(index[0])} to {label_text(index[-1])}"
     try:
-        first, stop = index.slice_locs(_as_label(start, index), _as_label(end, index))
-    except (KeyError, TypeError, ValueError, OverflowError) as error:
-        raise ValueError(f"{words} is not given in labels of the index; {data}") from error
-    if stop - first < MIN_NOBS:
-        raise ValueError(
-            f"{words} holds {max(stop - first, 0):,} complete pairs, but needs at least "
-            f"{MIN_NOBS}; {data}"
+        rows = np.flatnonzero(
+            _inside(index, start, is_end=False) & _inside(index, end, is_end=True)
         )
-    return slice(int(first), int(stop))
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{words} is not given in labels of the index; {data}") from error
+    if len(rows) < MIN_NOBS:
+        raise ValueError(
+            f"{words} holds {len(rows):,} complete pairs, but needs at least {MIN_NOBS}; {data}"
+        )
+    return slice(int(rows[0]), int(rows[-1]) + 1)
 
 
-def _as_label(label: Any, index: pd.Index) -> Any:
-    """As text, a year or a day takes in all of its rows."""
-    if is_dated(index) and (isinstance(label, int | np.integer) or type(label) is datetime.date):
-        return str(label)
-    if isinstance(label, str) and index.dtype.kind in "iuf":
-        raise TypeError("text among numbers")
-    return label
+def _inside(index: pd.Index, bound: Any, *, is_end: bool) -> np.ndarray:
+    """Which labels one end of a span lets in. A year, a month or a day counts whole."""
+    if bound is None:
+        return np.ones(len(index), bool)
+    if is_dated(index):
+        index = timestamps(index, option("between"))
+        if isinstance(bound, datetime.datetime) or ":" in str(bound):
+            bound = pd.Timestamp(str(bound))
+        else:
+            period = bound if isinstance(bound, pd.Period) else pd.Period(str(bound))
+            bound = period.end_time if is_end else period.start_time
+        if bound.tz is None:  # on the data's own clock
+            index = index.tz_localize(None)
+    return np.asarray(index <= bound if is_end else index >= bound)
 
 
 def difference(earlier: Estimate, later: Estimate, alpha: float) -> Difference:

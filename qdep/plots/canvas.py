@@ -87,7 +87,11 @@ def tick(label: Any) -> str:
 
 def caption(ax: Axes, title: str = "", *, columns: int = 3) -> None:
     """A legend above the Axes, where it cannot cover data, and the title above that."""
-    lines = -(-len(ax.get_legend_handles_labels()[1]) // columns)
+    labels = ax.get_legend_handles_labels()[1]
+    inches = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
+    entry_inches = 0.55 + 0.065 * np.mean([len(label) for label in labels] or [0])
+    columns = int(np.clip(1.2 * inches / entry_inches, 1, columns))  # a wider one would squeeze it
+    lines = -(-len(labels) // columns)
     ax.legend(
         loc="lower left",
         bbox_to_anchor=(0, 1),

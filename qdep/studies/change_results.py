@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _USUAL_WINDOW, _MOST_WINDOWS_DRAWN = 250, 1500
+_GAP_IS_UNSURE = (
+    "The plain values do differ, but by less, or less surely, once volatility is allowed for. A "
+    "change within a span also widens the interval: a search for breaks would show one."
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -70,9 +74,12 @@ class _RegimeResult(PairResult):
             measure=MEASURES[self.measure],
             level=percent(level),
             breaks=getattr(self, "breaks", []),
-            title=f"{self._data.subject()}, {windows}: p = {self.pvalue:.2g} for no change",
+            title=f"{self._data.subject()}, {windows}: {self._verdict()} (p = {self.pvalue:.2g})",
             ax=ax,
         )
+
+    def _verdict(self) -> str:
+        return "a change" if self.pvalue <= self.alpha else "no change found"
 
     def _table(self) -> pd.DataFrame:
         ends = {end: self._regimes[end].map(label_text) for end in ("start", "end")}
@@ -81,7 +88,7 @@ class _RegimeResult(PairResult):
     def _method(self) -> str:
         return (
             f"Estimator: {MEASURES[self.measure].estimator}, with {percent(1 - self.alpha)} "
-            f"intervals, on {self._data.pairs_used()}"
+            f"intervals. The sample has {self._data.pairs_used()}"
         )
 
 
@@ -191,12 +198,14 @@ class DifferenceResult(_RegimeResult):
         )
 
     def _sections(self) -> list[Section]:
+        are_apart = self._regimes["low"].max() > self._regimes["high"].min()
         return [
             f"Two spans compared: {self._data.subject()}",
             self._finding(),
             self._table(),
             "The p-value holds only if the spans were chosen before looking at the data. The "
             "difference is between the adjusted values, which are free of volatility.",
+            _GAP_IS_UNSURE if are_apart and self.pvalue > self.alpha else "",
             self._data.control_note(),
             self._method(),
         ]

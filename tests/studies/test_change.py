@@ -153,7 +153,13 @@ def test_spans_may_be_years_dates_or_row_numbers():
     x, y = stepping()
     expected = qd.change_test(x, y, between=[("2020", "2020"), ("2021", "2022")]).pvalue
     day = datetime.date(2020, 12, 31)
-    for between in ([(2020, 2020), (2021, None)], [(None, day), (x.index[262], "2030")]):
+    for between in (
+        [(2020, 2020), (2021, None)],
+        [(None, day), (x.index[262], "2030")],
+        [("2020Q1", np.datetime64("2020-12")), (pd.Period("2021-01"), "2030-01-01 09:00")],
+    ):
+        in_tokyo = x.tz_localize("Asia/Tokyo"), y.tz_localize("Asia/Tokyo")
+        assert qd.change_test(*in_tokyo, between=between).pvalue == expected
         assert qd.change_test(x, y, between=between).pvalue == expected
     assert qd.change_test(x.values, y.values, between=[(0, 261), (262, 599)]).pvalue == expected
 
@@ -176,6 +182,11 @@ def test_a_span_in_which_a_series_is_constant_is_nan():
         (stepping(), [("2020-01", "2020-01"), ("2021", "2022")], "holds 23 complete pairs"),
         (stepping(), [("soon", "2020"), ("2021", "2022")], "not given in labels of the index"),
         (noise(300), HALVES, "not given in labels of the index"),
+        (
+            [pd.Series(one, np.arange(300)[::-1]) for one in noise(300)],
+            [(0, 99), (100, 299)],
+            "ascend",
+        ),
         (stepping(), ("2020", "2021"), "must be two spans"),
     ],
 )
