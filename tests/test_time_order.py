@@ -234,3 +234,21 @@ def test_text_stamps_whose_offset_changes_with_summer_time_are_sorted(hour):
 def test_an_error_names_the_key_of_a_dict():
     with pytest.raises(TypeError, match=r"data\['b'\] must hold real numbers"):
         qd.pairwise({"a": [1, 2, 3], "b": ["x", "y", "z"]})
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [["991231", "991230", "991229"], ["43836", "43833", "43832"], ["02022020", "31012020"]],
+)
+def test_digits_as_text_that_may_be_dates_newest_first_are_refused(labels):
+    with pytest.raises(ValueError, match="to_datetime"):
+        qd.returns(pd.Series(100.0 + np.arange(len(labels)), labels))
+
+
+def test_a_column_of_times_is_never_data():
+    stamps = pd.date_range("2020", periods=4, freq="25h")
+    values = {"a": [1.0, 3, 2, 5], "b": [2.0, 1, 4, 3]}
+    digits = stamps.strftime("%Y%m%d").astype(int).tolist()
+    assert qd.pairwise(pl.DataFrame({"trade_date": digits, **values})).shape == (2, 2)
+    with pytest.raises(TypeError, match="column 'clock' of data must hold real numbers"):
+        qd.pairwise(pl.DataFrame({"clock": stamps.time.tolist(), **values}))

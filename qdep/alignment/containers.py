@@ -31,7 +31,8 @@ def with_time_index(name: str, data: Any) -> Any:
     if library == "polars" and type(data).__name__ == "DataFrame":
         frame = pd.DataFrame({column.name: _from_polars(column) for column in data})
         indexed = _indexed_by_dates(name, frame)
-        return data if indexed is frame else indexed
+        # NumPy would turn a column of times that is no index into numbers; pandas keeps it apart.
+        return indexed if indexed is not frame or _polars_times(data) else data
     return _from_xarray(name, data) if library == "xarray" else data
 
 
@@ -128,7 +129,7 @@ def require_no_date_column(name: str, data: Any) -> None:
     if isinstance(data, pd.DataFrame):
         dates = data.select_dtypes(["datetime", "datetimetz"]).columns.tolist()
     elif _library(data) == "polars" and hasattr(data, "schema"):
-        dates = [label for label, dtype in data.schema.items() if dtype.is_temporal()]
+        dates = _polars_times(data)
     else:
         return
     if dates:
@@ -153,7 +154,7 @@ def _indexed_by_dates(name: str, frame: pd.DataFrame) -> pd.DataFrame:
     for position, (label, dtype) in enumerate(zip(frame.columns, frame.dtypes.values, strict=True)):
         # A column of numbers is data, unless its name too says that it is time.
         word = str(label).lower()
-        eligible = dtype.kind not in "biuf" or word in _NAMES_OF_TIME
+        eligible = dtype.kind not in "biuf" or word in _NAMES_OF_TIME or word.endswith("date")
         if word == "date" or (eligible and reads_as_times(pd.Index(frame.iloc[:, position]))):
             dated.append(label)
     if not dated or reads_as_times(frame.index):
@@ -164,6 +165,10 @@ def _indexed_by_dates(name: str, frame: pd.DataFrame) -> pd.DataFrame:
             "that dates its rows"
         )
     return frame.set_index(dated[0])
+
+
+def _polars_times(frame: Any) -> list[str]:
+    return [label for label, dtype in frame.schema.items() if dtype.is_temporal()]
 
 
 def _from_polars(column: Any) -> Any:

@@ -33,7 +33,8 @@ _WITH_OFFSET = rf"({_YEAR}-\d\d-\d\d[ T][\d:.]+)[-+]\d\d:\d\d"
 _QUARTER = re.compile(rf"{_YEAR}-?Q[1-4]")
 _MAYBE_A_TIME = re.compile(
     rf"(?<!\d){_YEAR}|\d[-/.:]\d+[-/.:]\d|\d[/:]\d\d|{_MONTH_NAME}\W*\d|\d\W*{_MONTH_NAME}"
-    r"|\bQ[1-4]\W+\d\d|\b[1-4]Q\d\d",
+    r"|\bQ[1-4]\W+\d\d|\b[1-4]Q\d\d"
+    rf"|^[0-3]\d[0-3]\d{_YEAR}$",
     re.IGNORECASE,
 )
 # Numbers from here on may be years or spreadsheet dates; smaller ones count rows.
@@ -192,8 +193,11 @@ def _varying_levels(index: pd.MultiIndex) -> list[pd.Index]:
 
 def _require_text_in_order(name: str, index: pd.Index) -> None:
     first = str(index.dropna()[0])
-    if first.isdecimal() and index.str.fullmatch(r"\d{1,4}|\d{9,}").all():
-        return require_clear_order(name, pd.to_numeric(index))
+    if first.isdecimal() and index.str.fullmatch("[0-9]+").all():
+        numbers = pd.to_numeric(index)
+        # Five to eight digits are often the codes of securities, but those seldom count down.
+        if numbers.is_monotonic_decreasing or not index.str.fullmatch(r"\d{5,8}").any():
+            return require_clear_order(name, numbers)
     if not _MAYBE_A_TIME.search(first):
         return
     # Text such as "2020-W05" sorts as its times do.
