@@ -46,7 +46,7 @@ from qdep.studies.rolling import rolling
 from qdep.studies.rolling_significance import RollingResult, rolling_test
 from qdep.studies.screen import ScreenResult, screen
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "CalendarWarning",
