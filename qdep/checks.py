@@ -21,7 +21,10 @@ class QdepWarning(UserWarning):
 
     See Also
     --------
-    CalendarWarning, PriceLevelWarning, ShortSampleWarning, SplitWarning
+    CalendarWarning : A column lost many prices to the common calendar.
+    PriceLevelWarning : A test was given prices.
+    ShortSampleWarning : A test cannot reject.
+    SplitWarning : A move looks like an unadjusted split.
 
     Examples
     --------

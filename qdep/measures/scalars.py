@@ -367,8 +367,13 @@ def hoeffding_d(x: Data, y: Data, *, rng: Any = 0) -> float:
 
     Notes
     -----
-    This U-statistic, from Hoeffding (1948), estimates the mean of (F(x, y) - F(x) G(y))² over the
-    joint law. It needs five pairs. Some packages report 30 times this value.
+    This U-statistic [1]_ estimates the mean of (F(x, y) - F(x) G(y))² over the joint law.
+    It needs five pairs. Some packages report 30 times this value.
+
+    References
+    ----------
+    .. [1] Hoeffding, W. (1948). A non-parametric test of independence. The Annals of Mathematical
+       Statistics 19(4), 546-557.
 
     Examples
     --------
@@ -401,8 +406,14 @@ def bkr_r(x: Data, y: Data, *, rng: Any = 0) -> float:
 
     Notes
     -----
-    This U-statistic, from Blum, Kiefer and Rosenblatt (1961), estimates the mean of (F(x, y) - F(x)
-    G(y))² over the product of the margins. It needs six pairs.
+    This U-statistic [1]_ estimates the mean of (F(x, y) - F(x) G(y))² over the product of the
+    margins. It needs six pairs.
+
+    References
+    ----------
+    .. [1] Blum, J. R., Kiefer, J. and Rosenblatt, M. (1961). Distribution free tests of
+       independence based on the sample distribution function. The Annals of Mathematical Statistics
+       32, 485-498.
 
     Examples
     --------

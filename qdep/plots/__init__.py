@@ -38,6 +38,11 @@ def plot_rolling(frame: pd.DataFrame, *, ax: Any = None, title: str = "") -> "Ax
     rolling : Measures of one pair through time.
     mean_pairwise : Their means over many pairs.
 
+    Notes
+    -----
+    A pair of columns such as ``dcor_low`` and ``dcor_high`` is drawn as a band. Each measure has
+    the same colour in every figure.
+
     Examples
     --------
     >>> r = qd.returns(qd.load_markets()[["sp500", "wti"]].dropna())

@@ -111,6 +111,14 @@ class ChangeResult(_RegimeResult):
         The level of the test; the intervals are at 1 - `alpha`.
     n_resamples : int
         The number of shuffles behind `pvalue`.
+    rng : int or Generator
+        What to pass as `rng` to repeat the result.
+    names, lag, nobs, n_dropped
+        The data used.
+
+    See Also
+    --------
+    change_test : Makes this result.
     """
 
     breaks: list[Any]
@@ -171,6 +179,12 @@ class DifferenceResult(_RegimeResult):
         The name of the measure.
     alpha : float
         The level of the test; the intervals are at 1 - `alpha`.
+    names, lag, nobs, n_dropped
+        The data used.
+
+    See Also
+    --------
+    change_test : Makes this result.
     """
 
     difference: float

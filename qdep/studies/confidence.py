@@ -36,6 +36,12 @@ class IntervalResult(PairResult):
         The share of samples in which such an interval holds the true value.
     measure : str
         The name of the measure.
+    names, lag, nobs, n_dropped
+        The data used.
+
+    See Also
+    --------
+    confidence_interval : Makes this result.
     """
 
     statistic: float
@@ -123,14 +129,19 @@ def confidence_interval(
 
     Notes
     -----
-    This is a block jackknife, and needs no seed. Each eighth of the sample is left out in turn,
-    with the cuts in three places. The spread of the 24 values gives the error, on a scale where
-    errors are nearly normal. A bootstrap would repeat rows, which these measures read as
+    This is a block jackknife [1]_, and needs no seed. Each eighth of the sample is left out in
+    turn, with the cuts in three places. The spread of the 24 values gives the error, on a scale
+    where errors are nearly normal. A bootstrap would repeat rows, which these measures read as
     dependence.
 
     dCor's interval is for the population's value, so it is built on the unbiased dCor², and then
     stretched if need be to hold the plain estimate. Pearson's is for the sample's own volatility,
     as its long-run value hangs on rare storms. That of xi is wider than it need be.
+
+    References
+    ----------
+    .. [1] Künsch, H. R. (1989). The jackknife and the bootstrap for general stationary
+       observations. The Annals of Statistics 17, 1217-1241.
 
     Examples
     --------

@@ -45,6 +45,14 @@ class RollingResult(TableResult, PairResult):
         The name of the measure.
     alpha : float
         The level of the thresholds.
+    null, n_resamples, block_size, period, min_pvalue, rng
+        The settings used.
+    names, lag, nobs, n_dropped
+        The data used.
+
+    See Also
+    --------
+    rolling_test : Makes this result.
     """
 
     pvalue: float

@@ -111,6 +111,11 @@ def inspect_prices(
     --------
     read_prices : The prices alone, joined on their dates.
 
+    Notes
+    -----
+    Use it on a new vendor's file, to check which column was taken as the price and how the dates
+    were read. The files are not joined, so each may keep its own names and time zone.
+
     Examples
     --------
     >>> (report,) = inspect_prices("data/wti.csv")
