@@ -21,6 +21,8 @@ _WEEKEND_ACTIVITY = 0.1
 _FALSE_ALARMS = 0.01
 # A market among others is known by at least this many holidays.
 _FEWEST_HOLIDAYS = 8
+# Its series share this many times as many zeros as by chance, and this part of all their zeros.
+_TIMES_CHANCE, _LEAST_SHARE = 10, 0.125
 # Series that rest on a larger share of rows, as strategies in cash do, are not a closed market.
 _MOST_HOLIDAYS, _MOST_HOLIDAYS_AND_WEEKENDS = 0.15, 0.4
 # Zeros grow rarer as prices rise and ticks shrink, so their chance is judged locally.
@@ -101,16 +103,29 @@ def _resting_together(changes: Array, zero: Array, moved: Array) -> Array:
 
 
 def _markets(zero: Array, most_closed: float) -> Iterator[Array]:
-    """Groups of series that have few zeros, and share most of them, as holidays would make them."""
+    """Groups of series that have few zeros and share them, as holidays would make them."""
     counts = _count(zero)
     series = np.flatnonzero((counts >= _FEWEST_HOLIDAYS) & (counts < most_closed * zero.shape[1]))
-    flags = zero[series].astype(np.float32)
-    both = flags @ flags.T
-    alike = both > (counts[series, None] + counts[series] - both) / 2
+    alike = _share_their_zeros(zero[series])
     while (sizes := alike.sum(axis=1)).max(initial=0) > 1:
         members = np.flatnonzero(alike[sizes.argmax()])
         yield series[members]
         alike[members] = alike[:, members] = False
+
+
+def _share_their_zeros(zero: Array) -> Array:
+    """For each pair of series, whether it shares most of its zeros, or far more than by chance.
+
+    The second finds a market whose few holidays are outnumbered by its series' own rare zeros.
+    """
+    flags, counts = zero.astype(np.float32), _count(zero)
+    both = flags @ flags.T
+    share = both / (counts[:, None] + counts - both)
+    times_chance = np.maximum(both * zero.shape[1] / np.outer(counts, counts), 1)
+    # By Chernoff's bound, the chance of so many shared zeros is at most exp(-surprise).
+    surprise = both * (np.log(times_chance) - 1)
+    unlikely = surprise > np.log(max(both.size, 1) / _FALSE_ALARMS)
+    return (share > 0.5) | (unlikely & (times_chance > _TIMES_CHANCE) & (share > _LEAST_SHARE))
 
 
 def _count(flags: Array) -> Array:

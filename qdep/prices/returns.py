@@ -87,8 +87,8 @@ def returns(
     dependence. A column is closed on the weekdays, and at the times of day, at which it never
     moves. A date is also closed if no price changes on it, provided that such dates are over
     twice as common as each column's own zeros would make them. So illiquid stocks keep their
-    chance zeros, since dropping those would create dependence too. Columns that share most of
-    their zeros, as one market's do, are judged in the same way among themselves. Where only some
+    chance zeros, since dropping those would create dependence too. Columns that share their
+    zeros, as one market's do, are judged in the same way among themselves. Where only some
     columns are closed, their prices count as missing.
 
     A column is unlisted before its first price, after its last, and inside a gap of over 20 rows.

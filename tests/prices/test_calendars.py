@@ -93,6 +93,17 @@ def test_two_padded_markets_give_the_returns_that_blanks_would(dated):
     assert note(plain(padded[blank.notna().any(axis=1)]))
 
 
+def test_a_markets_few_holidays_are_found_among_its_own_rare_zeros():
+    rng = np.random.default_rng(0)
+    moves = rng.normal(0, 0.01, (2500, 3)) * (rng.random((2500, 3)) > 0.01)
+    holidays = np.arange(2500) % 100 == 50
+    moves[holidays, :2] = 0
+    prices = pd.DataFrame(np.exp(moves.cumsum(axis=0)), pd.bdate_range("2010", periods=2500))
+    r = qd.returns(prices)
+    assert r.index.intersection(prices.index[holidays]).empty
+    assert note(r[[0, 1]]) == ""
+
+
 def test_strategies_that_sit_in_cash_together_are_no_closed_market():
     market = vendor()
     invested = np.arange(len(market) - 1) // 10 % 3 > 0
