@@ -127,8 +127,7 @@ def shapes(show):
     for n, runs in RUNS.items():
         columns(f"n = {n:,}", *ROWS, "Headline")
         for pair in PAIRS:
-            is_extra = pair in HARDER_LINES or (pair in PLANTED and n > 1_000)
-            show([pair], rejected, runs // 2 if is_extra else runs, pair, n)
+            show([pair], rejected, runs // 2 if pair in HARDER_LINES else runs, pair, n)
 
 
 def shapes_through_time(show):

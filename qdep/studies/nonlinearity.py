@@ -102,6 +102,7 @@ def nonlinearity_test(
         line plus skewed noise, and for a V. So the adjusted p-value is small only if "any"
         rejects too, and the series clearly move together or against each other.
 
+    The kinds overlap: a curve that is steeper in falls also ties the series more closely there.
     On a whole sample, a slope that changed counts as more than one line, and shows as spread. With
     `window`, clear steps in the slope are found and taken out first, so that it does not.
 
