@@ -1,5 +1,7 @@
 """The magnitude response."""
 
+import warnings
+
 import numpy as np
 
 import qdep as qd
@@ -78,7 +80,9 @@ def real_responses(show):
     """Counts, with no sampling error to state."""
     from skfolio.datasets import load_sp500_dataset, load_sp500_index
 
-    index, stocks = qd.returns(load_sp500_index()).squeeze(), qd.returns(load_sp500_dataset())
+    with warnings.catch_warnings():  # two large falls in these adjusted prices look like splits
+        warnings.simplefilter("ignore", qd.SplitWarning)
+        index, stocks = qd.returns(load_sp500_index()).squeeze(), qd.returns(load_sp500_dataset())
     heading("S&P 500 against the size of 20 stocks", "Dependent", "An effect is named")
     for lag in (1, 20):
         results = [
