@@ -31,7 +31,7 @@ def find_spans(between: Any, index: pd.Index) -> list[slice]:
         )
     if not index.is_monotonic_increasing:
         raise ValueError(f"{name} needs labels that ascend, such as dates or row numbers")
-    spans = sorted(_rows(index, *span) for span in between)
+    spans = sorted((_rows(index, *span) for span in between), key=lambda rows: rows.start)
     if spans[0].stop > spans[1].start:
         raise ValueError(
             f"the spans of {name} overlap from {label_text(index[spans[1].start])}; "

@@ -22,9 +22,11 @@ def _without_autocorrelation(values: Floats, phases: Ints | None) -> Floats:
     # Rows count by the inverse of their variance, or a few wild days would set the slope.
     scales = local_scale(values, phases)[1:]
     before, after = values[:-1] / scales, values[1:] / scales
-    slope = before @ after / max(before @ before, 1e-300)
+    slope = float(before @ after) / max(float(before @ before), 1e-300)
     signs = np.sign(values)  # their agreement has a standard error that no outlier inflates
-    standard_errors = abs(signs[1:] @ signs[:-1]) / max(np.linalg.norm(signs[1:] * signs[:-1]), 1)
+    standard_errors = abs(signs[1:] @ signs[:-1]) / max(
+        float(np.linalg.norm(signs[1:] * signs[:-1])), 1
+    )
     if abs(slope) < _CLEAR_AUTOCORRELATION or standard_errors < _CLEAR_STANDARD_ERRORS:
         return values
     first = values[0] * np.sqrt(max(1 - slope**2, 0))

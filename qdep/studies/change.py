@@ -139,7 +139,7 @@ def _compare_spans(
 
     table, adjusted = _table(panel, spans, measure, alpha, runner), estimates(measure)
     table["adjusted"] = [estimate.at(0).item() for estimate in adjusted]
-    found = difference(*adjusted, alpha)
+    found = difference(adjusted[0], adjusted[1], alpha)
     if table["low"].isna().any():
         found = found._replace(low=math.nan, high=math.nan, pvalue=math.nan)
     ends = np.array([one.interval(1 - alpha) for one in estimates(MEASURES["pearson"])])

@@ -145,7 +145,8 @@ class ChangeResult(_RegimeResult):
         reading = (
             f"Dates are estimates, and can be off by a hundred rows or more where the change is "
             "small. A slow drift comes out as steps, a flip of sign counts as a change, and no "
-            f"regime is shorter than {SHORTEST_REGIME} rows."
+            f"regime is shorter than {SHORTEST_REGIME} rows. The test allows for volatility and "
+            "the table does not, so two of its levels can look alike."
         )
         return [
             f"Change test of {MEASURES[self.measure].label}: {self._data.subject()}",
