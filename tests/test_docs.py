@@ -130,15 +130,18 @@ def patched(text, diff):
     return text
 
 
+def outputs_of(notebook):
+    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
+
+
 def shown(notebook):
-    """The text of each output, or "figure"."""
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert not [output.text for output in outputs if output.get("name") == "stderr"]
-    return [
-        output.get("text")
-        or ("figure" if "image/png" in output.data else output.data["text/plain"])
-        for output in outputs
-    ]
+    """The text of each output, or "figure". What libraries say on stderr varies by machine."""
+    contents = (
+        output.get("data") or {"text/plain": output.text}
+        for output in outputs_of(notebook)
+        if output.get("name") != "stderr"
+    )
+    return ["figure" if "image/png" in data else data["text/plain"] for data in contents]
 
 
 @every_notebook
@@ -164,6 +167,8 @@ def test_the_closing_sentences_quote_the_outputs(path):
 
 
 @every_notebook
-def test_notebooks_are_listed_and_hold_no_path_of_a_machine(path):
+def test_notebooks_are_listed_and_hold_no_warning_or_path_of_a_machine(path):
     assert f"({path.name})" in (ROOT / "notebooks/README.md").read_text(encoding="utf-8")
-    assert not re.search(r"(?<![\w.])/\w+/|[A-Z]:\\", " ".join(shown(nbformat.read(path, 4))))
+    notebook = nbformat.read(path, 4)
+    assert [output for output in outputs_of(notebook) if output.get("name") == "stderr"] == []
+    assert not re.search(r"(?<![\w.])/\w+/|[A-Z]:\\", " ".join(shown(notebook)))
