@@ -113,6 +113,7 @@ def screen(
     labels, panel = Panel.of_table(
         "features", features, period=period, control=control, target=target
     )
+    runner = replace(runner, data_bytes=sum(array.nbytes for array in panel.arrays))
     goal = Target.of(panel, lag, horizon)
     *arrays, _ = panel.arrays
     explained: list[int] = []
