@@ -63,8 +63,8 @@ def residualize(data: Data, control: ControlLike, *, past_only: bool = False) ->
     >>> market, a, b = np.random.default_rng(0).standard_normal((3, 1000))
     >>> stocks = pd.DataFrame({"a": market + a, "b": market + b})
     >>> left = qd.residualize(stocks, control=market)
-    >>> round(qd.dcor(stocks["a"], stocks["b"]), 1), round(qd.dcor(left["a"], left["b"]), 1)
-    (0.5, 0.1)
+    >>> round(qd.dcor(stocks["a"], stocks["b"]), 2), round(qd.dcor(left["a"], left["b"]), 2)
+    (0.43, 0.05)
     """
     labels, joined = table("data", data)
     chosen = Control.read(control, {"data": data}, joined)

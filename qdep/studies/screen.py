@@ -97,6 +97,9 @@ def screen(
     its running sum in the order of the feature, which finds a rise, a fall or a U shape. For that
     order, each value of the feature is ranked among those known by then.
 
+    For long momentum of the target itself, read `direction`. The test of the target as a whole
+    finds such features somewhat too often, above all with a `horizon`.
+
     Examples
     --------
     >>> a, b, c, noise = np.random.default_rng(0).standard_normal((4, 1000))
