@@ -69,7 +69,7 @@ def magnitude(show):
     show(["60 days of 26 bars, a shared daily pattern", 0], intraday_nearby, 500, False)
     show(["The same, with shared volatility", 0], intraday_nearby, 500, True)
     for process in ("i.i.d. t", "GARCH"):
-        show([f"y = 0.6x + noise at lag 0: {process}, n = 1,000", ""], plain_beta, 400, process)
+        show([f"y = 0.6x + noise at lag 0: {process}, n = 1,000", ""], plain_beta, 2_000, process)
     columns("y is noise plus", "x, n = 1,000", "size", "sign", "spread")
     for response in ("abs(x)", "x", "nothing"):
         for moves in ("normal", "skewed", "50% zeros"):
