@@ -48,6 +48,10 @@ class IndependenceResult(TestResult, PairResult):
         The name of the measure.
     alpha : float
         The level that the summary judges by.
+    null, n_resamples, block_size, period, min_pvalue, rng
+        The settings used.
+    names, lag, nobs, n_dropped
+        The data used.
 
     See Also
     --------
@@ -171,6 +175,13 @@ def independence_test(
     on earlier rows only, so that the other's future cannot leak into it. "past" is the past of the
     series that comes later, or of y at lag 0. This is no test of conditional independence in
     general.
+
+    The automatic block size is a multiple of that of [1]_, as arch works it out.
+
+    References
+    ----------
+    .. [1] Politis, D. N. and White, H. (2004). Automatic block-length selection for the dependent
+       bootstrap. Econometric Reviews 23(1), 53-70.
 
     Examples
     --------

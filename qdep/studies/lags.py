@@ -78,6 +78,13 @@ def lag_profile(
 
     Controls are taken out afresh at each lag. "past" is the past of the series that comes later.
 
+    P-values are adjusted for the number of lags by the step-down maximum of [1]_.
+
+    References
+    ----------
+    .. [1] Westfall, P. H. and Young, S. S. (1993). Resampling-Based Multiple Testing: Examples and
+       Methods for p-Value Adjustment.
+
     Examples
     --------
     >>> x, y = np.random.default_rng(0).standard_normal((2, 1000))

@@ -58,6 +58,10 @@ class MagnitudeResult(TableResult, PairResult):
         The name of the measure.
     alpha : float
         The level that `effects` and the summary judge by.
+    null, n_resamples, block_size, period, min_pvalue, rng
+        The settings used.
+    names, lag, nobs, n_dropped
+        The data used.
 
     See Also
     --------

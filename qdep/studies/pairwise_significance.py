@@ -46,6 +46,8 @@ class PairwiseResult(FamilyResult):
         The name of the measure.
     alpha : float
         The level that `significant` and the summary judge by.
+    null, n_resamples, block_size, period, min_pvalue, rng
+        The settings used.
 
     See Also
     --------
@@ -154,6 +156,13 @@ def pairwise_test(
     -----
     Nearly all pairs of stocks are dependent through the market. Pass it as `control` to learn
     which have more in common.
+
+    ``adjust="max"`` is the step-down maximum of [1]_.
+
+    References
+    ----------
+    .. [1] Westfall, P. H. and Young, S. S. (1993). Resampling-Based Multiple Testing: Examples and
+       Methods for p-Value Adjustment.
 
     Examples
     --------

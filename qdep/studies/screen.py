@@ -100,6 +100,13 @@ def screen(
     For long momentum of the target itself, read `direction`. The test of the target as a whole
     finds such features somewhat too often, above all with a `horizon`.
 
+    ``adjust="max"`` is the step-down maximum of [1]_.
+
+    References
+    ----------
+    .. [1] Westfall, P. H. and Young, S. S. (1993). Resampling-Based Multiple Testing: Examples and
+       Methods for p-Value Adjustment.
+
     Examples
     --------
     >>> a, b, c, noise = np.random.default_rng(0).standard_normal((4, 1000))

@@ -40,6 +40,8 @@ class ScreenResult(FamilyResult):
         The name of the measure.
     alpha : float
         The level that the lists and the summary judge by.
+    null, n_resamples, block_size, period, min_pvalue, rng
+        The settings used.
 
     See Also
     --------
