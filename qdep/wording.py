@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from numbers import Integral
 from typing import Any
 
 import pandas as pd
@@ -16,7 +17,7 @@ _flags: ContextVar[Mapping[str, str] | None] = ContextVar("flags", default=None)
 
 
 @contextmanager
-def command_line(flags: Mapping[str, str] | None) -> Iterator[None]:
+def command_line(flags: Mapping[str, str]) -> Iterator[None]:
     """Word messages for a command, given its flag for each Python option; None is for Python."""
     token = _flags.set(flags)
     try:
@@ -66,6 +67,21 @@ def listing(items: Iterable[object], limit: int = 8) -> str:
     names = [str(item) for item in items]
     rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + rest
+
+
+def in_words(items: Iterable[object]) -> str:
+    """Such as "a, b and c"."""
+    *leading, last = map(str, items)
+    return f"{', '.join(leading)} and {last}" if leading else last
+
+
+def when(label: Any) -> str:
+    """A date as it stands, and a number as a row."""
+    return f"row {label:,}" if isinstance(label, Integral) else label_text(label)
+
+
+def p_text(pvalue: float) -> str:
+    return f"p = {pvalue:.3g}"
 
 
 def label_text(label: Any) -> str:

@@ -1,6 +1,6 @@
 """Putting several inputs on one index."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ from qdep.alignment.order import (
     time_order,
     times_of,
 )
+from qdep.wording import in_words
 
 
 class Joined(NamedTuple):
@@ -85,7 +86,7 @@ def join(
     if others and not all(map(_same_labels, [index] * len(others), others)):
         if len(indexes) < len(arrays):
             raise ValueError(
-                f"{_listed(indexes)} have different indexes, so the other input cannot be paired "
+                f"{in_words(indexes)} have different indexes, so the other input cannot be paired "
                 "with them by position; pass it as a pandas object too"
             )
         return _outer_join(arrays, {k: read_labels(k, i) for k, i in indexes.items()}, ordered)
@@ -93,8 +94,8 @@ def join(
     for array in arrays:
         if len(array) != len(arrays[0]):
             raise ValueError(
-                f"{_listed(inputs)} pair by position and must be equally long, not of lengths "
-                f"{_listed([len(array) for array in arrays])}"
+                f"{in_words(inputs)} pair by position and must be equally long, not of lengths "
+                f"{in_words([len(array) for array in arrays])}"
             )
     if index is not None and not _counts_rows(index):
         name = next(iter(indexes))
@@ -176,9 +177,9 @@ def _join_list(
 
 
 def _outer_join(arrays: list[Array], indexes: dict[str, pd.Index], ordered: bool) -> Joined:
-    names = _listed(indexes)
+    names = in_words(indexes)
     if len({type(index) if is_dated(index) else None for index in indexes.values()}) > 1:
-        kinds = _listed([type(index).__name__ for index in indexes.values()])
+        kinds = in_words([type(index).__name__ for index in indexes.values()])
         raise ValueError(
             f"{names} cannot be joined: their indexes are a {kinds}; where one holds dates in "
             "another form, convert it with pandas.to_datetime or to_timestamp()"
@@ -234,13 +235,8 @@ def _in_order_of_rows(union: pd.Index, indexes: dict[str, pd.Index], ordered: bo
     positions = map(longest.get_indexer, indexes.values())
     if ordered and not (holds_all and all(np.all(np.diff(rows) > 0) for rows in positions)):
         raise ValueError(
-            f"the labels of {_listed(indexes)} are not times, and do not settle one order for "
+            f"the labels of {in_words(indexes)} are not times, and do not settle one order for "
             "their rows; convert each index to dates, or pass columns of one table whose rows run "
             "from oldest to newest"
         )
     return longest if holds_all else union
-
-
-def _listed(items: Iterable[object]) -> str:
-    *leading, last = map(str, items)
-    return f"{', '.join(leading)} and {last}" if leading else last

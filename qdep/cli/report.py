@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from qdep import wording
 from qdep.engine.result import Result
 from qdep.studies.change_results import ChangeResult
 
@@ -26,9 +25,7 @@ class Report(NamedTuple):
 
     @classmethod
     def of(cls, result: Result) -> "Report":
-        with wording.command_line(None):  # the same text as in Python, so that the two compare
-            summary = result.summary()
-        return cls(summary, result.to_frame(), facts(result), result.plot)
+        return cls(result.summary(), result.to_frame(), facts(result), result.plot)
 
 
 def facts(result: Result) -> dict[str, Any]:

@@ -59,7 +59,7 @@ class Family(NamedTuple):
     def last_thresholds(self) -> Floats:
         """The band at the last step of the step-down: just the tests that it finds lie outside."""
         alpha = self.resampling.alpha
-        centre, scale = reducers._standardisation(self.evidence, self.resampled)
+        centre, scale = reducers.standardisation(self.evidence, self.resampled)
         pvalues = self._adjusted("max")
         rest = pvalues > alpha
         if not rest.any():

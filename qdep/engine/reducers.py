@@ -45,7 +45,7 @@ def thresholds(resampled: Floats, alpha: float) -> Floats:
     return out
 
 
-def _standardisation(observed: Floats, resampled: Floats) -> tuple[Floats, Floats]:
+def standardisation(observed: Floats, resampled: Floats) -> tuple[Floats, Floats]:
     """Each test's median, and the distance from there to its 90th percentile.
 
     Unlike a mean and s.d., these ignore the odd resample that lines a series up with itself. The
@@ -76,7 +76,7 @@ def family_threshold(
 ) -> tuple[float, Floats]:
     """The p-value for "any test shows dependence", and the threshold that holds for all at once."""
     if standardise:
-        centre, scale = _standardisation(observed, resampled)
+        centre, scale = standardisation(observed, resampled)
     else:
         centre, scale = np.zeros(len(resampled)), np.ones(len(resampled))
     greatest = _maxima(resampled, np.where(np.isnan(observed), np.nan, centre), scale)[None]
@@ -105,7 +105,7 @@ def adjusted(
 
 def _step_down(observed: Floats, resampled: Floats, tested: np.ndarray) -> Floats:
     """Westfall and Young (1993): compare each test with the maximum over the weaker ones."""
-    centre, scale = _standardisation(observed, resampled)
+    centre, scale = standardisation(observed, resampled)
     scores = (lowered(observed) - centre) / scale
     weakest_first = tested[np.argsort(scores[tested], kind="stable")]
     out, greatest = np.empty(len(observed)), np.full(resampled.shape[1], -np.inf)

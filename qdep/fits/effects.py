@@ -14,7 +14,7 @@ import pandas as pd
 from qdep.alignment import Array, paired_rows, present
 from qdep.fits.control_option import shifted
 from qdep.fits.control_terms import Terms, past_of
-from qdep.fits.scale import _scale_by_phase
+from qdep.fits.scale import scale_by_phase
 from qdep.fits.shapes import basis, curve_residuals, residuals
 from qdep.kernels.jit import Floats, Ints
 from qdep.libraries import importing
@@ -182,7 +182,7 @@ def _pattern(values: Floats, phases: Ints | None) -> Floats:
     known = present(values)
     sizes, pattern = np.abs(values[known]), np.ones(len(values))
     if sizes.any():
-        pattern[known] = sizes.mean() if phases is None else _scale_by_phase(sizes, phases[known])
+        pattern[known] = sizes.mean() if phases is None else scale_by_phase(sizes, phases[known])
     return pattern
 
 

@@ -24,13 +24,13 @@ def local_scale(values: Floats, phases: Ints | None = None) -> Floats:
     sizes = np.abs(values - np.median(values))
     if not sizes.any():
         return np.ones(len(values))
-    pattern = np.ones(len(values)) if phases is None else _scale_by_phase(sizes, phases)
+    pattern = np.ones(len(values)) if phases is None else scale_by_phase(sizes, phases)
     sizes = sizes / pattern
     least = _LEAST_SHARE_OF_USUAL * np.median(sizes[sizes > 0])
     return pattern * np.maximum(mean_of_neighbours(sizes, _DECAY), least)
 
 
-def _scale_by_phase(sizes: Floats, phases: Ints) -> Floats:
+def scale_by_phase(sizes: Floats, phases: Ints) -> Floats:
     pools = _pooled(phases)
     scales = np.bincount(pools, sizes) / np.bincount(pools)
     return np.where(scales > 0, scales, sizes.mean())[pools]

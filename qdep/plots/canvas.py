@@ -12,7 +12,7 @@ from qdep.wording import escaped
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
-PURPLE, SKY, GREY, BLACK = "#CC79A7", "#56B4E9", "#8C8C8C", "#000000"
+PURPLE, SKY, GREY = "#CC79A7", "#56B4E9", "#8C8C8C"
 
 # Opacity of a shaded area. A pale solid colour would glare on a dark style.
 SHADE = 0.2

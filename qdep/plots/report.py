@@ -30,10 +30,8 @@ def plot_report(
     upper, frame = axes[0], frame.replace(np.inf, np.nan)
     times = rolling.time_axis(upper, frame.index)
     _draw_dependence(upper, times, frame, measure, alpha)
-    breaks = [] if regimes is None else regimes["start"][1:].tolist()
     if regimes is not None:
-        rolling.draw_levels(upper, times, frame.index, regimes)
-        rolling.draw_breaks(upper, times, frame.index, breaks)
+        rolling.draw_regimes(upper, times, frame.index, regimes)
     canvas.caption(upper, titles[0], columns=3)
 
     if missed is not None and len(axes) > 1:

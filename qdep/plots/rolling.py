@@ -51,7 +51,6 @@ def plot_regimes(
     *,
     measure: Measure,
     level: str,
-    breaks: list[Any],
     title: str,
     ax: Any,
 ) -> Axes:
@@ -62,8 +61,7 @@ def plot_regimes(
     draw_band(ax, times, path[f"{name}_low"], path[f"{name}_high"], colour, f"{level} band")
     if name != "pearson":
         add_pearson(ax, times, path[name], path["pearson"])
-    draw_levels(ax, times, path.index, regimes)
-    draw_breaks(ax, times, path.index, breaks)
+    draw_regimes(ax, times, path.index, regimes)
     ax.axhline(0, color=GREY, lw=0.5)
     ax.set_ylabel(measure.label)
     canvas.caption(ax, title, columns=5)
@@ -119,18 +117,14 @@ def draw_band(ax: Axes, times: Any, low: Any, high: Any, colour: str, label: str
     ax.fill_between(times, low, high, color=colour, alpha=_opacity(), lw=0, label=label, zorder=1)
 
 
-def draw_levels(ax: Axes, times: Any, index: pd.Index, regimes: pd.DataFrame) -> None:
-    """A line across each regime or span, at its `statistic`."""
-    starts, ends = (_places(ax, times, index, regimes[end]) for end in ("start", "end"))
+def draw_regimes(ax: Axes, times: Any, index: pd.Index, regimes: pd.DataFrame) -> None:
+    """A line across each regime or span at its `statistic`, and each break with its date."""
+    starts, ends = _places(ax, times, index, regimes)
     words = f"Level of each {regimes.index.name}" if len(regimes) > 1 else "Level throughout"
     ax.hlines(regimes["statistic"], starts, ends, color=canvas.ink(), lw=1.6, label=words, zorder=5)
-
-
-def draw_breaks(ax: Axes, times: Any, index: pd.Index, breaks: list[Any]) -> None:
-    """A dotted line at each break, with its date along the foot."""
-    if not breaks:
+    if regimes.index.name == "span":
         return
-    for k, (place, label) in enumerate(zip(_places(ax, times, index, breaks), breaks, strict=True)):
+    for k, (place, label) in enumerate(zip(starts[1:], regimes["start"][1:], strict=True)):
         ax.axvline(place, color=canvas.ink(), lw=0.7, ls=":", label="" if k else "Break")
         ax.annotate(
             canvas.tick(label_text(label)),
@@ -146,12 +140,16 @@ def draw_breaks(ax: Axes, times: Any, index: pd.Index, breaks: list[Any]) -> Non
         )
 
 
-def _places(ax: Axes, times: Any, index: pd.Index, labels: Any) -> Any:
-    """Where labels fall on the axis. With a step between windows, they may fall between rows."""
-    rows = (
-        index.searchsorted(labels) if index.is_monotonic_increasing else index.get_indexer(labels)
-    )
-    return np.asarray(ax.convert_xunits(times[np.minimum(rows, len(index) - 1)]), float)
+def _places(ax: Axes, times: Any, index: pd.Index, regimes: pd.DataFrame) -> list[Any]:
+    """Where the regimes start and end on the axis, to the nearest window."""
+    if index.is_monotonic_increasing and index.is_unique:
+        rows = [index.searchsorted(regimes[end]) for end in ("start", "end")]
+    else:  # such labels cannot be looked up, but their regimes follow one another
+        edges = np.cumsum([0, *regimes["nobs"]]) * len(index) // regimes["nobs"].sum()
+        rows = [edges[:-1], edges[1:]]
+    return [
+        np.asarray(ax.convert_xunits(times[np.minimum(k, len(index) - 1)]), float) for k in rows
+    ]
 
 
 def add_pearson(ax: Axes, times: Any, measure: pd.Series, pearson: pd.Series) -> None:
@@ -202,7 +200,8 @@ def time_axis(ax: Axes, index: pd.Index) -> Any:
         index = index.to_timestamp()
     if not isinstance(index, pd.DatetimeIndex):
         ax.set_xlabel("Row")
-        return index.to_numpy() if index.dtype.kind in "iuf" else np.arange(len(index))
+        is_a_scale = index.dtype.kind in "iuf" and index.is_monotonic_increasing
+        return index.to_numpy() if is_a_scale else np.arange(len(index))
     if len(index) > 2 * len(index.normalize().unique()):
         # By row, as nights and weekends would take up most of a true time axis.
         def stamp(row: float, _: Any) -> str:

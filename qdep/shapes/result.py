@@ -11,7 +11,7 @@ from qdep.engine.result import PairResult, Section, TableResult, percent
 from qdep.fits.shapes import line_residuals
 from qdep.shapes import words
 from qdep.shapes.portrait import Portrait
-from qdep.wording import option
+from qdep.wording import in_words, option, p_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -101,7 +101,7 @@ class NonlinearityResult(TableResult, PairResult):
         pvalue = self._frame.at[kind, "pvalue_adjusted"]
         if np.isnan(pvalue):
             return "not tested"
-        return f"{'found' if kind in self.kinds else 'not found'}, {words.pvalue(pvalue)}"
+        return f"{'found' if kind in self.kinds else 'not found'}, {p_text(pvalue)}"
 
     def _sections(self) -> list[Section]:
         details = [
@@ -131,7 +131,7 @@ class NonlinearityResult(TableResult, PairResult):
                 return f"{name} is constant, so there is no relation to look into."
         if not line_residuals(x, y).any():
             return f"{self.names[1]} is exactly a straight line in {self.names[0]}."
-        evidence = words.pvalue(self.pvalue)
+        evidence = p_text(self.pvalue)
         if self.pvalue > self.alpha and len(self._frame) * self.min_pvalue > self.alpha:
             return words.POWERLESS
         if self.pvalue > self.alpha:
@@ -144,7 +144,7 @@ class NonlinearityResult(TableResult, PairResult):
             return f"{opening}, though no one kind of it is clear."
         statistics = self._frame["statistic"]
         found = [words.headline(kind, statistics[kind], self.names) for kind in self.kinds]
-        return f"{opening}: {words.joined(found)}."
+        return f"{opening}: {in_words(found)}."
 
     def _tails_note(self) -> str:
         pvalues = self._frame["pvalue"]

@@ -20,7 +20,7 @@ from qdep.shapes import words
 from qdep.shapes.noise import slope_jumps, stepped_noise
 from qdep.shapes.statistics import Leftover
 from qdep.studies.rolling_significance import RollingResult, judge_paths
-from qdep.wording import advice, counted
+from qdep.wording import counted, in_words, p_text, when
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -82,7 +82,7 @@ class RollingNonlinearityResult(RollingResult):
         """
         from qdep.plots.report import plot_missed
 
-        title = f"{self._data.subject()}, {self._window}: whole-path {words.pvalue(self.pvalue)}"
+        title = f"{self._data.subject()}, {self._window}: whole-path {p_text(self.pvalue)}"
         return plot_missed(self._path(), level=percent(self.alpha), title=title, ax=ax)
 
     def _path(self) -> pd.DataFrame:
@@ -94,7 +94,7 @@ class RollingNonlinearityResult(RollingResult):
 
     def _finding(self) -> str:
         """One sentence, which the report shares."""
-        above, evidence = self._above(), f"whole-path {words.pvalue(self.pvalue)}"
+        above, evidence = self._above(), f"whole-path {p_text(self.pvalue)}"
         if self.min_pvalue > self.alpha:
             return words.POWERLESS
         if not above.any():
@@ -107,16 +107,15 @@ class RollingNonlinearityResult(RollingResult):
         return (
             f"There was more than Pearson's correlation sees in {above.sum():,} of "
             f"{counted(len(above), 'window')} tested ({evidence}){which} ending "
-            f"{words.joined(spans)}."
+            f"{in_words(spans)}."
         )
 
     def _next_step(self) -> str:
         if not self._above().any():
             return ""
-        test = advice(python="nonlinearity_test", command="qdep nonlinear")
         return (
             "More than Pearson sees can be a curve, or large moves that come together. To tell "
-            f"which, run {test} on those dates, with no window."
+            "which, run nonlinearity_test (qdep nonlinear) on those dates, with no window."
         )
 
     def _episodes(self) -> list[tuple[int, int]]:
@@ -132,7 +131,7 @@ class RollingNonlinearityResult(RollingResult):
         return [(group[0], group[-1]) for group in groups]
 
     def _span(self, first: int, last: int) -> str:
-        start, end = (words.when(self._frame.index[k]) for k in (first, last))
+        start, end = (when(self._frame.index[k]) for k in (first, last))
         return start if first == last else f"{start} to {end}"
 
     def _sections(self) -> list[Section]:

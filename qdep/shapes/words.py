@@ -1,11 +1,9 @@
 """The kinds of nonlinearity in plain words, each with its size."""
 
 import math
-from numbers import Integral
 from typing import Any
 
 from qdep.shapes.portrait import Portrait
-from qdep.wording import label_text
 
 POWERLESS = "There are too few distinct resamples to tell whether there is more than a line."
 
@@ -66,20 +64,3 @@ def _tails(portrait: Portrait, x: Any, y: Any) -> str:
         f"time; when {x} is in its highest, {y} is in its {high} {sizes.together_best:.0%} of the "
         "time. Moves are ranked against the volatility of their own time."
     )
-
-
-def pvalue(value: float) -> str:
-    return "p < 0.001" if value < 0.001 else f"p = {value:.2g}"
-
-
-def joined(phrases: list[str]) -> str:
-    """Such as "a, b, and c"."""
-    *others, last = phrases
-    if not others:
-        return last
-    return f"{', '.join(others)}{',' if len(others) > 1 else ''} and {last}"
-
-
-def when(label: Any) -> str:
-    """A date as it stands, and a number as a row."""
-    return f"row {label:,}" if isinstance(label, Integral) else label_text(label)

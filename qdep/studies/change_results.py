@@ -14,7 +14,7 @@ from qdep.measures.table import MEASURES
 from qdep.measures.windows import Window
 from qdep.nulls.seeds import Seed
 from qdep.studies.rolling import rolling
-from qdep.wording import counted, label_text, listing
+from qdep.wording import counted, in_words, label_text, when
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -73,7 +73,6 @@ class _RegimeResult(PairResult):
             self._regimes,
             measure=MEASURES[self.measure],
             level=percent(level),
-            breaks=getattr(self, "breaks", []),
             title=f"{self._data.subject()}, {windows}: {self._verdict()} (p = {self.pvalue:.2g})",
             ax=ax,
         )
@@ -138,7 +137,7 @@ class ChangeResult(_RegimeResult):
             )
         return (
             f"The dependence changed (p = {self.pvalue:.3g}), with "
-            f"{counted(len(self.breaks), 'break')}, around {listing(map(label_text, self.breaks))}."
+            f"{counted(len(self.breaks), 'break')}, around {in_words(map(when, self.breaks))}."
         )
 
     def _sections(self) -> list[Section]:

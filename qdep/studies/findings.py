@@ -43,7 +43,3 @@ def could_be_daily(index: pd.Index) -> bool:
     return (
         not isinstance(index, pd.DatetimeIndex) or len(index.normalize().unique()) > len(index) / 2
     )
-
-
-def p_text(pvalue: float) -> str:
-    return f"p = {pvalue:.3g}"

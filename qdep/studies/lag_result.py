@@ -8,8 +8,8 @@ import pandas as pd
 
 from qdep.engine.result import Section, left_out, percent
 from qdep.measures.table import MEASURES
-from qdep.studies.findings import CLOSING_HOURS, FamilyResult, p_text
-from qdep.wording import counted, listing
+from qdep.studies.findings import CLOSING_HOURS, FamilyResult
+from qdep.wording import counted, listing, p_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -9,7 +9,8 @@ import pandas as pd
 from qdep.engine.result import PairResult, Section, TableResult, percent
 from qdep.fits.effects import NEARBY_LAGS
 from qdep.measures.table import MEASURES
-from qdep.studies.findings import CLOSING_HOURS, p_text
+from qdep.studies.findings import CLOSING_HOURS
+from qdep.wording import p_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

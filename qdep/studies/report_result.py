@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from qdep.docstrings import with_shared_options
 from qdep.engine.result import Section, percent
 from qdep.measures.table import MEASURES
-from qdep.shapes import words
 from qdep.shapes.rolling import RollingNonlinearityResult
 from qdep.studies.change_results import ChangeResult
 from qdep.studies.rolling_significance import RollingResult
-from qdep.wording import counted
+from qdep.wording import counted, in_words, p_text, when
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -109,10 +108,10 @@ class RollingReport(RollingResult):
         if self.change:
             count = len(self.change.breaks)
             found = counted(count, "break") if count else "no change found"
-            upper += f": {found} ({words.pvalue(self.change.pvalue)})"
+            upper += f": {found} ({p_text(self.change.pvalue)})"
         if self.nonlinearity:
             found = "" if self.nonlinearity._above().any() else ": nothing found"
-            lower += f"{found} ({words.pvalue(self.nonlinearity.pvalue)})"
+            lower += f"{found} ({p_text(self.nonlinearity.pvalue)})"
         return upper, lower
 
     def _sections(self) -> list[Section]:
@@ -154,7 +153,7 @@ class RollingReport(RollingResult):
             verdict = (
                 f"have been {strength}dependent" if is_clear else "have shown no clear dependence"
             )
-            return f"{pair} {verdict} since about {words.when(self.change.breaks[-1])}: {figures}."
+            return f"{pair} {verdict} since about {when(self.change.breaks[-1])}: {figures}."
         if is_clear:
             return f"{pair} are {strength}dependent: {figures}."
         if self.pvalue <= self.alpha:
@@ -164,7 +163,7 @@ class RollingReport(RollingResult):
     def _whether_changed(self) -> str:
         if self.change is None:
             return f"Whether that changed was not tested: {self._why_no_change}."
-        breaks, evidence = self.change.breaks, words.pvalue(self.change.pvalue)
+        breaks, evidence = self.change.breaks, p_text(self.change.pvalue)
         if not breaks:
             return (
                 f"No change over time was found ({evidence}), though a small one could be missed."
@@ -178,7 +177,7 @@ class RollingReport(RollingResult):
             return f"Their dependence changed once ({evidence}): before that, {before}."
         steps = (statistics.diff().abs() + pearson.diff().abs())[1:].fillna(0)
         named = sorted(steps.nlargest(_BREAKS_NAMED).index)
-        dates = words.joined([words.when(breaks[k - 1]) for k in named])
+        dates = in_words([when(breaks[k - 1]) for k in named])
         times = "twice" if len(breaks) == 2 else f"{len(breaks)} times"
         return (
             f"Their dependence changed {times} ({evidence}), "

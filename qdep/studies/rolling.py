@@ -87,8 +87,13 @@ def rolling(
         chosen = find_all(("dcor", "pearson"))
     least = max(measure.min_nobs for measure in chosen)
     if interval is not None:
-        interval, least = checks.fraction("interval", interval), jackknife.MIN_NOBS
+        interval = checks.fraction("interval", interval)
     windows, runner = Window.parse(window, min_periods, step, least), Runner(workers, progress)
+    if interval is not None and windows.min_periods < jackknife.MIN_NOBS:
+        raise ValueError(
+            f"interval needs windows of at least {jackknife.MIN_NOBS} pairs, "
+            f"not {windows.min_periods}"
+        )
     bounds, full = windows.every_step(panel.index)
 
     columns = {measure.name: roll(measure, panel.x, panel.y, bounds, runner) for measure in chosen}

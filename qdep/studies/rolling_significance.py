@@ -23,7 +23,7 @@ from qdep.measures.table import MEASURES, find
 from qdep.measures.windows import Bounds, Window, roll
 from qdep.nulls.resampling import NullOptions
 from qdep.studies.rolling import window_frame
-from qdep.wording import advice, label_text
+from qdep.wording import label_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -118,11 +118,10 @@ class RollingResult(TableResult, PairResult):
             )
         else:
             finding = f"None is above the whole-path threshold at {percent(self.alpha)}."
-        change_test = advice(python="change_test", command="qdep change")
         return [
             f"Rolling {measure.label}: {self._data.subject()}",
             "This is no test of change: it asks only whether the series are independent. For "
-            f"whether their dependence changed, and when, use {change_test}.",
+            "whether their dependence changed, and when, use change_test.",
             f"Whole-path p = {self.pvalue:.3g}, over {len(dates):,} {self._window}{span}. "
             + finding,
             self._data.control_note(),

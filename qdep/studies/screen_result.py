@@ -8,8 +8,8 @@ import pandas as pd
 
 from qdep.engine.result import Section, adjustment_words, left_out, percent
 from qdep.measures.table import MEASURES
-from qdep.studies.findings import FamilyResult, p_text
-from qdep.wording import counted, label_text, listing
+from qdep.studies.findings import FamilyResult
+from qdep.wording import counted, label_text, listing, p_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -25,6 +25,9 @@ FIGURES = {
     "bands": lambda: qd.plot_rolling(qd.rolling(X, Y, window=50, interval=0.9)),
     "interval": lambda: qd.confidence_interval(X, Y).plot(),
     "breaks": lambda: qd.change_test(X, Y, **QUICK).plot(),
+    "repeated labels": lambda: qd.change_test(
+        *(s.set_axis(np.arange(300) % 150) for s in (X, Y)), rng=0
+    ).plot(),
     "no breaks": lambda: qd.change_test(*noise(300), measure="tau_star", **QUICK).plot(),
     "intraday breaks": lambda: qd.change_test(X.set_axis(BARS), Y.set_axis(BARS), rng=0).plot(),
     "spans": lambda: qd.change_test(

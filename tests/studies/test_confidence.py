@@ -115,7 +115,7 @@ def test_vectors_and_a_perfect_line():
     [
         (lambda: qd.confidence_interval(*noise(29)), "needs at least 30 complete pairs"),
         (lambda: qd.confidence_interval(*noise(99), level=95), "level must lie strictly between"),
-        (lambda: qd.rolling(*noise(99), window=20, interval=0.9), "window must be at least 30"),
+        (lambda: qd.rolling(*noise(99), window=20, interval=0.9), "needs windows of at least 30"),
         (lambda: qd.rolling(*noise(99), window=50, interval=True), "interval must"),
     ],
 )
