@@ -4,6 +4,7 @@ python -m benchmarks.speed            everything
 python -m benchmarks.speed rolling    only rows whose name matches that pattern
 """
 
+import compileall
 import inspect
 import os
 import re
@@ -12,6 +13,7 @@ import sys
 import tempfile
 import time
 import tracemalloc
+import warnings
 from functools import partial
 from statistics import median
 
@@ -120,6 +122,7 @@ def scaling(rng):
 
 
 def commands():
+    compileall.compile_dir(qd.__path__[0], quiet=1)  # as an install does
     heading("Whole process", "Time", "Against `import pandas, numba`")
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | {"NUMBA_CACHE_DIR": folder}
@@ -147,6 +150,7 @@ def commands():
 
 
 def main(wanted=""):
+    warnings.simplefilter("ignore", qd.SplitWarning)  # heavy tails make some moves look like splits
     seed = np.random.SeedSequence().entropy
     print(f"seed {seed}")
     rng = np.random.default_rng(seed)
@@ -156,9 +160,9 @@ def main(wanted=""):
             heading("Job", "qdep", "Peak MB", "Fastest peer", "Ratio", "One thread", "Target")
             for job in jobs:
                 row(*against_peer(job, rng))
-    if wanted in ("", "scaling"):
+    if re.search(wanted, "scaling"):
         scaling(rng)
-    if wanted in ("", "commands"):
+    if re.search(wanted, "commands"):
         commands()
 
 

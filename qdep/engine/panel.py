@@ -136,7 +136,8 @@ class Panel:
     @cached_property
     def index(self) -> pd.Index:
         labels = self.joined.labels()
-        return labels if self.rows is None else labels[self.rows]
+        is_whole = self.rows is None or len(self) == len(labels)
+        return labels if is_whole else labels[self.rows]
 
     @cached_property
     def periods(self) -> Periods | None:

@@ -57,7 +57,7 @@ def rolling_dcor_squared(
     x_centre = x_scale = y_centre = y_scale = x_peak = y_peak = 0.0
     sx = sy = xx = yy = a_total = b_total = pairs = ab = aa = bb = 0.0
     k, rebuild = 0, True
-    while k < len(starts):
+    while k < len(starts) and not is_set(stop_flag):
         n = stops[k] - starts[k]
         if n < (4 if unbiased else 2):
             k += 1
@@ -69,9 +69,7 @@ def rolling_dcor_squared(
             y_centre, y_scale = standardisation(y[start : stops[k]])
             sx = sy = xx = yy = a_total = b_total = pairs = x_peak = y_peak = 0.0
 
-        while stop < stops[k] or start < starts[k]:
-            if is_set(stop_flag):
-                return out
+        while (stop < stops[k] or start < starts[k]) and not is_set(stop_flag):
             enters, leaves, size = stop < stops[k], start < starts[k], stop - start
             new = old = (0.0, 0.0, 0.0)
             if enters:

@@ -77,8 +77,6 @@ def _centred_sums(
 @kernel
 def standardised(value: float, centre: float, scale: float) -> float:
     """Compiled on its own, so that a `simd_kernel` that calls it cannot reorder these steps."""
-    if scale > _TINY_SCALE:
-        return (value - centre) * scale
     return (0.5 * value - 0.5 * centre) * (2 * scale)  # the whole difference could overflow
 
 

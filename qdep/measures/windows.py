@@ -11,6 +11,7 @@ from qdep import checks
 from qdep.alignment import require_pairs, timestamps
 from qdep.jobs import PIECE_SECONDS, SERIAL, Runner, check_stop
 from qdep.kernels.jit import Floats, Ints
+from qdep.kernels.spans import span_starts
 from qdep.measures import vectors
 from qdep.measures.measure import Measure
 from qdep.wording import label_text, option
@@ -59,7 +60,8 @@ class Window:
             starts = np.zeros_like(stops) if self.count is None else stops - self.count
             return Bounds(starts, stops, self.step), full
         stamps = timestamps(index, "a time-span window")
-        starts = stamps.as_unit("ns").searchsorted(stamps[ends] - self.span, side="right")
+        ticks = -(-self.span // pd.Timedelta(1, stamps.unit))  # rounded up
+        starts = span_starts(np.array(stamps.asi8), ends, min(ticks, np.iinfo(np.int64).max))
         full = np.flatnonzero(stops - starts >= self.min_periods)
         return Bounds(starts[full], stops[full], self.step), full
 

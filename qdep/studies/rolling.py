@@ -1,6 +1,7 @@
 """How has the dependence between two series moved?"""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -121,4 +122,10 @@ def window_frame(columns: dict[str, Floats], index: pd.Index, full: Any) -> pd.D
     values = np.full((len(columns), len(index)), np.nan)
     for row, column in zip(values, columns.values(), strict=True):
         row[full] = column
-    return pd.DataFrame(values.T, index, list(columns), copy=False)
+    return pd.DataFrame(values.T, index, _labels(tuple(columns)).view(), copy=False)
+
+
+@lru_cache(maxsize=32)
+def _labels(names: tuple[str, ...]) -> pd.Index:
+    """Making an index of text takes pandas as long as rolling Pearson along 3,000 rows."""
+    return pd.Index(names)
