@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,8 @@ sources = b"".join(path.read_bytes() for path in sorted(ROOT.glob("qdep/kernels/
 cache = ROOT / ".numba_cache" / hashlib.sha256(sources).hexdigest()[:12]
 os.environ.setdefault("NUMBA_CACHE_DIR", str(cache))
 os.environ.setdefault("MPLBACKEND", "Agg")
+# A shell ignores Ctrl-C for its background jobs, and the tests of interrupts would then never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -52,8 +52,8 @@ def corner(matrix):
     return matrix.to_numpy()[np.triu_indices(CORNER, 1)]
 
 
-def all_windows(table, **options):
-    return [matrix for _, matrix in pairwise_windows(table, **options)]
+def all_windows(table, workers=None, **options):
+    return [matrix for _, matrix in pairwise_windows(table, workers=workers, **options)]
 
 
 def market_jobs(days, assets, window, step, targets):

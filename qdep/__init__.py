@@ -28,8 +28,6 @@ from qdep.prices.reader import inspect_prices, read_prices
 from qdep.prices.returns import returns
 from qdep.prices.samples import load_markets
 from qdep.prices.volatility import devolatilize
-from qdep.shapes.result import NonlinearityResult
-from qdep.shapes.rolling import RollingNonlinearityResult
 from qdep.studies.change import change_test
 from qdep.studies.change_results import ChangeResult, DifferenceResult
 from qdep.studies.confidence import IntervalResult, confidence_interval
@@ -38,11 +36,13 @@ from qdep.studies.lags import LagResult, lag_profile
 from qdep.studies.magnitude import MagnitudeResult, magnitude_response
 from qdep.studies.matrices import mean_pairwise, pairwise, pairwise_windows
 from qdep.studies.nonlinearity import nonlinearity_test
+from qdep.studies.nonlinearity_result import NonlinearityResult
 from qdep.studies.pairwise_significance import PairwiseResult, pairwise_test
 from qdep.studies.report import rolling_report
 from qdep.studies.report_result import RollingReport
 from qdep.studies.residuals import residualize
 from qdep.studies.rolling import rolling
+from qdep.studies.rolling_nonlinearity import RollingNonlinearityResult
 from qdep.studies.rolling_significance import RollingResult, rolling_test
 from qdep.studies.screen import ScreenResult, screen
 

@@ -70,9 +70,11 @@ def listing(items: Iterable[object], limit: int = 8) -> str:
 
 
 def in_words(items: Iterable[object]) -> str:
-    """Such as "a, b and c"."""
+    """Such as "a and b", or "a, b, and c"."""
     *leading, last = map(str, items)
-    return f"{', '.join(leading)} and {last}" if leading else last
+    if len(leading) < 2:
+        return " and ".join([*leading, last])
+    return f"{', '.join(leading)}, and {last}"
 
 
 def when(label: Any) -> str:

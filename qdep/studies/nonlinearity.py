@@ -17,8 +17,8 @@ from qdep.shapes import kinds
 from qdep.shapes.calmed import Calmed
 from qdep.shapes.noise import able_to_reject, line_noise
 from qdep.shapes.portrait import Portrait
-from qdep.shapes.result import KINDS, NonlinearityResult
-from qdep.shapes.rolling import (
+from qdep.studies.nonlinearity_result import KINDS, NonlinearityResult
+from qdep.studies.rolling_nonlinearity import (
     SHORTEST_WINDOW,
     RollingNonlinearityResult,
     nonlinear_windows,

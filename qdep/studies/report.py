@@ -18,11 +18,11 @@ from qdep.measures.windows import Bounds, Window
 from qdep.nulls.resampling import NullOptions
 from qdep.nulls.table import find_scheme
 from qdep.shapes.noise import able_to_reject, movable_units
-from qdep.shapes.rolling import SHORTEST_WINDOW, nonlinear_windows, thinned
 from qdep.studies.change import MIN_NOBS, search_for_change
 from qdep.studies.change_results import ChangeResult
 from qdep.studies.report_result import Level, RollingReport
 from qdep.studies.rolling import band
+from qdep.studies.rolling_nonlinearity import SHORTEST_WINDOW, nonlinear_windows, thinned
 from qdep.studies.rolling_significance import roll_and_test
 
 _NONLINEARITY_COLUMNS = {

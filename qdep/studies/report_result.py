@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from qdep.docstrings import with_shared_options
 from qdep.engine.result import Section, percent
 from qdep.measures.table import MEASURES
-from qdep.shapes.rolling import RollingNonlinearityResult
 from qdep.studies.change_results import ChangeResult
+from qdep.studies.rolling_nonlinearity import RollingNonlinearityResult
 from qdep.studies.rolling_significance import RollingResult
 from qdep.wording import counted, in_words, p_text, when
 

@@ -11,8 +11,8 @@ from qdep.fits.shapes import Curve, Spread, curve_residuals, damping, line_resid
 from qdep.measures.windows import Bounds
 from qdep.shapes.kinds import holm
 from qdep.shapes.noise import slope_jumps
-from qdep.shapes.rolling import thinned
 from qdep.shapes.statistics import Leftover, TailAsymmetry
+from qdep.studies.rolling_nonlinearity import thinned
 from tests import naive
 from tests.support import close, noise
 
