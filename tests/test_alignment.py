@@ -34,6 +34,12 @@ def test_any_index_of_dates_is_put_in_ascending_order(convert):
     assert qd.independence_test(x, y.to_numpy(), lag=1).statistic == close(expected)
 
 
+def test_a_range_of_dates_inside_another_joins_on_its_own_dates():
+    result = qd.independence_test(X[10:50], Y)
+    assert result.statistic == close(qd.dcor(X.values[10:50], Y.values[10:50]))
+    assert result.n_dropped == 20
+
+
 def test_zones_and_resolutions_join_by_instant():
     x = X.tz_localize("UTC")
     y = Y.tz_localize("UTC").tz_convert("America/New_York")

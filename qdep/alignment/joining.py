@@ -199,7 +199,9 @@ def _outer_join(arrays: list[Array], indexes: dict[str, pd.Index], ordered: bool
     union = shared = first
     for index in others:
         index = index.tz_convert(zones[0]) if zones[0] else index
-        union, shared = union.union(index, sort=False), shared.intersection(index)
+        # Unsorted, pandas 2.2 loses the end of a regular range of dates that encloses the other.
+        union = union.union(index, sort=None if is_dated(index) else False)
+        shared = shared.intersection(index)
     if shared.empty:
         raise ValueError(f"{names} do not overlap: their indexes have no label in common")
     if (times := times_of(union)) is not None:
