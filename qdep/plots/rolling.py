@@ -10,6 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import AutoLocator
 
+from qdep.engine.result import percent
 from qdep.measures.measure import Measure
 from qdep.measures.table import MEASURES
 from qdep.plots import canvas
@@ -37,7 +38,7 @@ def plot_rolling(frame: pd.DataFrame, *, ax: Any = None, title: str = "") -> Axe
             draw_band(ax, times, frame[f"{name}_low"], frame[f"{name}_high"], colour)
     if banded:
         level = frame.attrs.get("interval")
-        words = f"{100 * level:g}% band" if level else "Band"
+        words = f"{percent(level)} band" if level else "Band"
         ax.fill([], [], color=GREY, alpha=_opacity(), lw=0, label=words)
     ax.axhline(0, color=GREY, lw=0.6)
     ax.set_ylabel("Dependence")

@@ -142,7 +142,10 @@ def _compare_spans(
     found = difference(adjusted[0], adjusted[1], alpha)
     if table["low"].isna().any():
         found = found._replace(low=math.nan, high=math.nan, pvalue=math.nan)
-    ends = np.array([one.interval(1 - alpha) for one in estimates(MEASURES["pearson"])])
+    sign_flipped = False
+    if not measure.signed:  # a signed measure shows a flip by itself
+        ends = np.array([one.interval(1 - alpha) for one in estimates(MEASURES["pearson"])])
+        sign_flipped = ends[:, 0].max() > 0 > ends[:, 1].min()
     return DifferenceResult(
         pvalue=found.pvalue,
         difference=found.estimate,
@@ -152,7 +155,7 @@ def _compare_spans(
         alpha=alpha,
         _data=panel.describe(),
         _regimes=table.rename_axis("span"),
-        _sign_flipped=not measure.signed and ends[:, 0].max() > 0 > ends[:, 1].min(),
+        _sign_flipped=sign_flipped,
         _x=pd.Series(panel.x, panel.index, copy=True),
         _y=pd.Series(panel.y, panel.index, copy=True),
     )

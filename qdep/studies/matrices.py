@@ -241,11 +241,7 @@ def _columns(
 ) -> tuple[pd.Index, pd.Index, Floats]:
     """The labels of the columns and of the rows, and the values with a row a series."""
     labels, joined = table("data", data, ordered=rolling or control is not None)
-    if len(labels) > MAX_COLUMNS:
-        raise ValueError(
-            f"data has {len(labels):,} columns, over the limit of {MAX_COLUMNS:,}; "
-            "it should have a row a date and a column a series"
-        )
+    require_column_limit(labels)
     columns = joined.arrays
     if controls := Control.read(control, {"data": data}, joined):
         columns = controls.remove_from_each(columns, labels, past_only=rolling)
@@ -275,3 +271,11 @@ def _labelled(
         for date, full, matrix in zip(rolling.dates(), rolling.is_full(), matrices, strict=True):
             if full:
                 yield date, pd.DataFrame(matrix, labels, labels, copy=False)
+
+
+def require_column_limit(labels: pd.Index) -> None:
+    if len(labels) > MAX_COLUMNS:
+        raise ValueError(
+            f"data has {len(labels):,} columns, over the limit of {MAX_COLUMNS:,}; "
+            "it should have a row a date and a column a series"
+        )

@@ -22,7 +22,7 @@ from qdep.measures.measure import Measure
 from qdep.measures.table import MEASURES, find
 from qdep.nulls.resampling import NullOptions
 from qdep.studies.findings import FamilyResult
-from qdep.studies.matrices import MAX_COLUMNS
+from qdep.studies.matrices import require_column_limit
 from qdep.wording import counted
 
 if TYPE_CHECKING:
@@ -174,13 +174,9 @@ def pairwise_test(
     checks.choice("adjust", adjust, ADJUSTMENTS)
     options = NullOptions(null, n_resamples, block_size, alpha, rng)
     labels, panel = Panel.of_table("data", data, period=period, control=control)
-    if not 2 <= len(labels) <= MAX_COLUMNS:
-        raise ValueError(
-            "data must have at least two columns to pair, not one"
-            if len(labels) < 2
-            else f"data has {len(labels):,} columns, over the limit of {MAX_COLUMNS:,}; "
-            "it should have a row a date and a column a series"
-        )
+    require_column_limit(labels)
+    if len(labels) < 2:
+        raise ValueError("data must have at least two columns to pair, not one")
     description, arrays = panel.describe(), panel.arrays
     if panel.control:
         arrays = panel.control.remove_from_each(arrays, labels)
